@@ -1,0 +1,3 @@
+"""The engine, compiled for x86-64 with AVX2 and FMA."""
+
+include "engine.pxi"

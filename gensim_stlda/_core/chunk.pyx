@@ -1,0 +1,136 @@
+"""A run of checked documents, in the only form that the engine accepts."""
+
+cimport cython
+from cpython.bytes cimport PyBytes_FromStringAndSize
+from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from libc.stdlib cimport qsort
+from libc.string cimport memcpy
+
+import numpy as np
+
+
+cdef void* resized(void* block, size_t size) except NULL:
+    block = PyMem_Realloc(block, size)
+    if block == NULL:
+        raise MemoryError()
+    return block
+
+
+cdef int by_id(const void* a, const void* b) noexcept nogil:
+    return (<Entry*>a).id - (<Entry*>b).id
+
+
+cdef Py_ssize_t sort_and_merge(Entry* entries, Py_ssize_t size) noexcept:
+    cdef Py_ssize_t i, last = 0
+    qsort(entries, size, sizeof(Entry), by_id)
+    for i in range(1, size):
+        if entries[i].id == entries[last].id:
+            entries[last].count += entries[i].count
+        else:
+            last += 1
+            entries[last] = entries[i]
+    return last + 1
+
+
+@cython.auto_pickle(False)
+cdef class Chunk:
+    """Documents, with their keys (None for no keys) and the dictionary numbering that their ids belong to."""
+
+    def __cinit__(self, numbering=None):
+        self.numbering = numbering
+
+    def __dealloc__(self):
+        PyMem_Free(self.entries)
+        PyMem_Free(self.spans)
+
+    def __len__(self):
+        return self.size
+
+    cdef int reserve(self, Py_ssize_t entries) except -1:
+        """Make room for one more document, which is written after the last entry."""
+        entries += self.num_entries + 1
+        if entries > self.entry_capacity:
+            entries = max(entries, 2 * self.entry_capacity)
+            self.entries = <Entry*>resized(self.entries, entries * sizeof(Entry))
+            self.entry_capacity = entries
+        if self.size == self.span_capacity:
+            self.spans = <Span*>resized(self.spans, (2 * self.size + 1) * sizeof(Span))
+            self.span_capacity = 2 * self.size + 1
+        return 0
+
+    cdef int close_document(self, Py_ssize_t size) except -1:
+        """Accept the entries just written as one document."""
+        cdef Entry* entries = self.entries + self.num_entries
+        cdef Py_ssize_t i
+        for i in range(1, size):
+            if entries[i].id <= entries[i - 1].id:
+                size = sort_and_merge(entries, size)
+                break
+        if size:
+            self.num_terms = max(self.num_terms, entries[size - 1].id + 1)
+            self.longest = max(self.longest, size)
+        self.spans[self.size] = Span(self.num_entries, size, 0)
+        self.size += 1
+        self.num_entries += size
+        return 0
+
+    def arrays(self):
+        """Copies of the documents as the `indptr`, `indices` and `data` of a CSR matrix."""
+        indptr = np.zeros(self.size + 1, np.int64)
+        indices, data = np.empty(self.num_entries, np.int32), np.empty(self.num_entries, np.float32)
+        cdef long long[::1] ends = indptr
+        cdef int[::1] ids = indices
+        cdef float[::1] counts = data
+        cdef Py_ssize_t d, i, filled = 0
+        for d in range(self.size):
+            for i in range(self.spans[d].start, self.spans[d].start + self.spans[d].size):
+                ids[filled], counts[filled] = self.entries[i].id, self.entries[i].count
+                filled += 1
+            ends[d + 1] = filled
+        return indptr, indices, data
+
+    def to_pieces(self, Py_ssize_t piece_entries):
+        """The documents as byte strings of about `piece_entries` entries, each document after an entry of its size."""
+        cdef list pieces = []
+        cdef Py_ssize_t d, first = 0, entries = 0
+        for d in range(self.size):
+            entries += self.spans[d].size + 1
+            if entries >= piece_entries or d == self.size - 1:
+                pieces.append(piece(self, first, d + 1, entries))
+                first, entries = d + 1, 0
+        return pieces
+
+    @staticmethod
+    def from_pieces(bytes joined not None, numbering):
+        """The chunk that holds these pieces of other chunks, joined end to end."""
+        cdef Chunk chunk = Chunk(numbering)
+        cdef const Entry* cursor = <const Entry*><const char*>joined
+        cdef const Entry* end = cursor + len(joined) // sizeof(Entry)
+        chunk.reserve(end - cursor)
+        while cursor < end:
+            if not 0 <= cursor.id < end - cursor:
+                raise OSError("the temporary copy of the corpus is damaged")
+            chunk.reserve(cursor.id)
+            memcpy(chunk.entries + chunk.num_entries, cursor + 1, cursor.id * sizeof(Entry))
+            chunk.close_document(cursor.id)
+            cursor += cursor.id + 1
+        return chunk
+
+    def shuffle(self, uint64_t seed):
+        """Put the documents in a random order. Their keys no longer apply."""
+        cdef Py_ssize_t d, other
+        for d in range(1, self.size):
+            other = next_random(&seed) % (d + 1)
+            self.spans[d], self.spans[other] = self.spans[other], self.spans[d]
+        self.keys = None
+
+
+cdef bytes piece(Chunk chunk, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t entries):
+    cdef bytes result = PyBytes_FromStringAndSize(NULL, entries * sizeof(Entry))
+    cdef Entry* cursor = <Entry*><char*>result
+    cdef Span span
+    for span in chunk.spans[first:stop]:
+        cursor[0] = Entry(span.size, 0)
+        memcpy(cursor + 1, chunk.entries + span.start, span.size * sizeof(Entry))
+        cursor += span.size + 1
+    return result

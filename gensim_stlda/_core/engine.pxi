@@ -1,0 +1,224 @@
+# The engine: checked chunks in, changes to a `State`'s arrays out. It owns nothing but scratch space.
+
+cimport cython
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from libc.math cimport INFINITY, exp2, expf, expm1, log, log1p, pow
+from libc.stdint cimport uint64_t
+from libc.stdlib cimport calloc, free
+from libc.string cimport memcpy, memset
+
+from .chunk cimport Chunk, Entry, Span, next_random, prefetch
+from .keys cimport Keys
+
+from _thread import start_new_thread
+
+import numpy as np
+
+import os
+cdef float T[40]
+_T = [200, 30, 400, 5, 3.5, .005, .002, 2, 32, 32, 64, 128, 256, 10, 2, 1, 14, 4, 1, 1, 3, 2, 2, 2, 0.5] + [0] * 15
+for _kv in os.environ.get("KNOBS", "").split():
+    _T[int(_kv.split("=")[0])] = float(_kv.split("=")[1])
+T[:] = _T
+
+include "lanes.pxi"
+include "tables.pxi"
+include "grid.pxi"
+include "link.pxi"
+include "dirichlet.pxi"
+include "frank.pxi"
+include "fit.pxi"
+include "dependencies.pxi"
+include "run.pxi"
+include "job.pxi"
+
+cdef int PREDICT_SWEEPS = <int>T[23]
+
+
+@cython.final
+@cython.auto_pickle(False)
+cdef class Engine:
+    """Not safe to share between threads: the model's lock guards it."""
+
+    cdef Tables tables
+    cdef Link link
+    cdef Grid strengths, word_weights
+    cdef double[:, ::1] grid_priors
+    cdef list runs
+    cdef Scratch run_pointers
+    cdef uint64_t seed
+
+    def __init__(self, state, Link link not None, word_weights):
+        self.tables, self.link, self.seed = Tables(state), link, state.settings.seed
+        self.grid_priors = state.grid_priors
+        self.strengths = make_grid(link.strengths, &self.grid_priors[0, 0])
+        self.word_weights = make_grid(word_weights, &self.grid_priors[1, 0])
+        self.runs, self.run_pointers = [], Scratch()
+
+    cdef Run run(self, int number):
+        cdef Run run
+        while len(self.runs) <= number:
+            run = Run(self.tables, self.link, self.seed)
+            run.strengths, run.word_weights = &self.strengths, &self.word_weights
+            self.runs.append(run)
+        return self.runs[number]
+
+    cdef Py_ssize_t perform(self, Task task, Chunk chunk, Py_ssize_t start, int workers) except -1:
+        cdef Job job = Job.__new__(Job)
+        cdef Py_ssize_t d
+        cdef Run run
+        task.entries, task.spans, task.size = chunk.entries, chunk.spans, chunk.size
+        job.tables, job.task, job.position, job.borrowed = self.tables, task, start, (self, chunk)
+        for d in range(start, chunk.size):
+            job.entries_left += chunk.spans[d].size
+        job.num_runs = max(1, min(workers, chunk.size - start, job.entries_left // 1024))
+        job.runs = <void**>self.run_pointers.reserve(job.num_runs * sizeof(void*))
+        for d in range(job.num_runs):
+            run = self.run(d)
+            if job.num_runs == 1:
+                run.reserve(1, chunk.longest, chunk.longest)
+            else:
+                run.reserve(RUN_DOCUMENTS, RUN_ENTRIES + chunk.longest, chunk.longest)
+            job.runs[d] = <void*>run
+        return job.complete()
+
+    cdef int check_keys(self, Keys keys) except -1:
+        if keys.width != self.link.state_rows * self.tables.width * LANES:
+            raise ValueError("these keys belong to another kind of model")
+        return 0
+
+    cdef int add_outputs(self, Task* task, Chunk chunk, float[:, ::1] mixtures, double[:, ::1] reports) except -1:
+        if (mixtures.shape[0], mixtures.shape[1]) != (chunk.size, self.tables.num_topics) or (
+            (reports.shape[0], reports.shape[1] * sizeof(double)) != (chunk.size, sizeof(Report))
+        ):
+            raise ValueError("the outputs do not match the chunk")
+        task.mixtures, task.reports = &mixtures[0, 0], <Report*>&reports[0, 0]
+        return 0
+
+    def has_room(self, Chunk chunk not None):
+        """Whether the tables have a row for each of the chunk's words, and a blank one after them."""
+        return chunk.num_terms < self.tables.capacity
+
+    def is_due(self):
+        return self.tables.clock.visits >= self.tables.clock.due
+
+    def learn(self, Chunk chunk not None, Py_ssize_t start, Keys keys, bint counting, int workers, outputs=None):
+        """Learn from `start` until the chunk ends or the clock is due, and return the next document's position.
+
+        With `keys`, which must have assigned the chunk, the documents are in stream order.
+        """
+        cdef Task task
+        memset(&task, 0, sizeof(task))
+        task.learning, task.counting, task.in_order = True, counting, keys is not None
+        if start < 0 or not self.has_room(chunk):
+            raise ValueError("the chunk does not fit the tables")
+        if keys is not None:
+            self.check_keys(keys)
+            task.links = keys.data
+        if outputs is not None:
+            self.add_outputs(&task, chunk, outputs[0], outputs[1])
+        return self.perform(task, chunk, start, workers)
+
+    def follow(self, Chunk chunk not None, Keys keys not None, outputs):
+        """Report on documents in stream order, changing nothing but `keys`."""
+        cdef Task task
+        memset(&task, 0, sizeof(task))
+        self.check_keys(keys)
+        keys.assign(chunk)
+        task.in_order, task.links = True, keys.data
+        self.add_outputs(&task, chunk, outputs[0], outputs[1])
+        self.perform(task, chunk, 0, 1)
+
+    def infer(self, Chunk chunk not None, int sweeps, int workers, bint per_word=False):
+        """Each document's α plus topic counts, and with `per_word` each entry's topic counts."""
+        cdef Task task
+        memset(&task, 0, sizeof(task))
+        gammas = np.empty((chunk.size, self.tables.num_topics), np.float32)
+        word_counts = np.empty((chunk.num_entries, self.tables.num_topics), np.float32) if per_word else None
+        task.sweeps, task.gammas = max(sweeps, 1), first_float(gammas)
+        if per_word:
+            task.word_counts = first_float(word_counts)
+        self.perform(task, chunk, 0, workers)
+        return gammas, word_counts
+
+    cdef Fit predict(self, Chunk chunk, Keys keys, float* mixture):
+        """Add the mixture of a key's next document, given some of its words, to `mixture`."""
+        cdef Run run = self.run(0)
+        cdef Fit fit = run.fit
+        if chunk.size != 1:
+            raise ValueError("a prediction takes one document")
+        key = None if chunk.keys is None else chunk.keys[0]
+        self.check_keys(keys)
+        run.reserve(1, max(chunk.longest, 1), max(chunk.longest, 1))
+        cdef const lanes* previous = <lanes*>keys.data + <Py_ssize_t>keys.slots[key] * run.link_width if key in keys.slots else NULL
+        cdef unsigned mode = flush_denormals()
+        run.size = 0
+        fit.expect(&self.strengths, previous, &self.word_weights)
+        fit.load(run.next_draft(chunk.entries, chunk.longest), 0, False)
+        weigh(fit, &self.word_weights)
+        # λ's posterior often has two modes, so "no link" and "linked" are fitted apart.
+        cdef double unlinked = fit.topic_belief.posterior[0]
+        cdef double linked[GRID]
+        if unlinked > 0:
+            copy(fit.all_prior, self.link.alpha, self.tables.width)
+            fit.soften(PREDICT_SWEEPS)
+            fit.count_topics()
+            fit.add_mixture(mixture, unlinked)
+        if unlinked < 1:
+            log_mean_ratio(&fit.topic_belief, 1, linked)
+            fit.blend_priors(linked, 1)
+            fit.adopt_prior()
+            fit.soften(PREDICT_SWEEPS)
+            fit.count_topics()
+            fit.add_mixture(mixture, 1 - unlinked)
+        restore_denormals(mode)
+        return fit
+
+    def predict_topics(self, Chunk chunk not None, Keys keys not None):
+        mixture = np.zeros((1, self.tables.num_topics), np.float32)
+        self.predict(chunk, keys, first_float(mixture))
+        return mixture[0]
+
+    def predict_words(self, Chunk chunk not None, Keys keys not None, const Py_ssize_t[::1] words, int num_terms):
+        """The chance of each of `words`, among `num_terms` words of which the last may be new to the tables."""
+        mixture = np.zeros((1, self.tables.width * LANES), np.float32)
+        chances = np.empty(words.shape[0])
+        cdef lanes* weights = <lanes*>first_float(mixture)
+        cdef double[::1] out = chances
+        cdef Fit fit = self.predict(chunk, keys, floats(weights))
+        cdef Py_ssize_t i, terms = self.tables.clock.terms
+        fit.use_topics(NULL, self.tables.width, posterior_mean(&self.word_weights, &fit.word_belief))
+        cdef double total = (terms > 0) + max(num_terms - terms, 0) * fit.chance(terms, weights)
+        for i in range(words.shape[0]):
+            out[i] = fit.chance(self.tables.row_of(words[i]), weights) / total
+        return chances
+
+    def word_chances(self, const Py_ssize_t[::1] words, topics, bint current):
+        """The chance of each of `words` (columns) under each of `topics` (rows), or under every topic for None."""
+        cdef Py_ssize_t i, k, start, size = self.tables.num_topics if topics is None else len(topics)
+        cdef int width = (size + LANES - 1) // LANES
+        cdef int[::1] shortlist = np.zeros(width * LANES, np.intc)
+        for k in range(0 if topics is None else size):
+            shortlist[k] = range(self.tables.num_topics)[topics[k]]
+        if not 0 < size <= self.tables.num_topics:
+            raise ValueError(f"ask for 1 to {self.tables.num_topics} topics")
+        cdef Fit fit = self.run(0).fit
+        fit.expect(&self.strengths if current else NULL, NULL, &self.word_weights)
+        fit.use_topics(NULL if topics is None else &shortlist[0], width, fit.word_dependency)
+        chances = np.empty((size, words.shape[0]), np.float32)
+        cdef float[:, ::1] out = chances, tile = np.empty((64, width * LANES), np.float32)
+        with nogil:
+            for start in range(0, words.shape[0], 64):
+                for i in range(min(64, words.shape[0] - start)):
+                    fit.gather(self.tables.row_of(words[start + i]), fit.weights, <lanes*>&tile[i, 0])
+                for k in range(size):
+                    for i in range(min(64, words.shape[0] - start)):
+                        out[k, start + i] = tile[i, k]
+        return chances
+
+
+cdef float* first_float(matrix) except? NULL:
+    cdef Py_buffer buffer
+    PyObject_GetBuffer(matrix, &buffer, PyBUF_WRITABLE)
+    PyBuffer_Release(&buffer)
+    return <float*>buffer.buf

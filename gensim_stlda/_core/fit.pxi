@@ -1,0 +1,381 @@
+# Inference for one document. It reads the tables and writes only its own scratch.
+
+cdef enum:
+    RACE_STARTS = 4096
+    MAX_SHORTLIST = 256   # No document is fitted against more topics than this.
+    ALWAYS_WHOLE = 128    # Up to this many topics, a shortlist would cost more than it saves.
+    NOT_HELD = -2
+    HELD_SOFTLY = -1
+
+cdef float MAX_DRAWN_COUNT = T[7]
+cdef int LONG_DOCUMENT = <int>T[8]
+
+# The largest of weight / Exp(1) picks a topic in proportion to its weight, with no running sum to wait for.
+cdef float RACE[RACE_STARTS + TAG_MASK + 1]
+
+
+cdef void draw_race() noexcept:
+    cdef uint64_t state = 0
+    cdef int i, other
+    for i in range(RACE_STARTS):
+        other = next_random(&state) % (i + 1)
+        RACE[i] = RACE[other]
+        RACE[other] = -1 / log((i + 0.5) / RACE_STARTS)
+    for i in range(RACE_STARTS, RACE_STARTS + TAG_MASK + 1):
+        RACE[i] = RACE[i % RACE_STARTS]
+
+
+draw_race()
+
+
+cdef inline int shortlist_width(int size, int width) noexcept nogil:
+    """The width of the rows for a document of `size` word types, in a model whose rows have `width`."""
+    cdef int topics = <int>T[9] if size <= 16 else <int>T[10] if size <= 64 else <int>T[11] if size <= 256 else <int>T[12]
+    return width if width * LANES <= max(ALWAYS_WHOLE, topics) else topics // LANES
+
+
+cdef struct Token:
+    # One word type of the document.
+    float count
+    float held    # How much of its count is in the weights now.
+    float scale   # What makes its row of shares sum to 1.
+    int topic     # Its drawn topic, or NOT_HELD, or HELD_SOFTLY if its shares are in the weights.
+
+
+cdef struct Evidence:
+    # A word's chance given the words before it, up to the prior's total.
+    float per_current   # Its reciprocal under α and the current topics.
+    float long_run      # Under α and the long-run topics.
+    float[GRID] shifts  # What each of the link's rows adds to the current chance.
+
+
+cdef struct Draft:
+    # A fitted document, ready to commit.
+    const Entry* entries
+    int size, width
+    int* topics      # The shortlist, or NULL for every topic.
+    lanes* shares    # One row for each word type.
+    Token* tokens
+
+
+@cython.final
+cdef class Fit:
+    cdef Tables tables
+    cdef Link link
+    cdef Scratch row_space, word_space
+    cdef Draft draft
+    cdef uint64_t random
+    cdef float length, unknown
+
+    # Rows over every topic.
+    cdef Scales all_scales
+    cdef lanes* all_shifts
+    cdef lanes* all_prior
+    cdef lanes* all_counts
+    # Rows over the shortlist.
+    cdef Scales scales, scale_space
+    cdef lanes* shift_space
+    cdef lanes* prior
+    cdef lanes* weights  # The prior plus the document's topic counts.
+    cdef lanes* spare
+    # For each word type.
+    cdef lanes* chances
+    cdef Evidence* evidence
+
+    cdef const lanes* previous
+    cdef double masses[GRID]  # The total of each λ's prior.
+    cdef Belief topic_belief, word_belief
+    cdef float word_dependency
+
+    def __init__(self, Tables tables, Link link):
+        self.tables, self.link = tables, link
+        self.row_space, self.word_space = Scratch(), Scratch()
+        cdef int width = tables.width
+        cdef lanes* rows = <lanes*>self.row_space.reserve((13 + 2 * GRID) * width * sizeof(lanes))
+        self.all_scales = Scales(rows, rows + width, rows + 2 * width, rows + 3 * width)
+        self.scale_space = Scales(rows + 4 * width, rows + 5 * width, rows + 6 * width, rows + 7 * width)
+        self.all_prior, self.all_counts = rows + 8 * width, rows + 9 * width
+        self.prior, self.weights, self.spare = rows + 10 * width, rows + 11 * width, rows + 12 * width
+        self.all_shifts, self.shift_space = rows + 13 * width, rows + (13 + GRID) * width
+
+    cdef int reserve(self, Py_ssize_t size) except -1:
+        cdef Py_ssize_t cells = size * shortlist_width(size, self.tables.width)
+        self.chances = <lanes*>self.word_space.reserve(cells * sizeof(lanes) + size * sizeof(Evidence))
+        self.evidence = <Evidence*>(self.chances + cells)
+        return 0
+
+    cdef inline const lanes* narrow(self, const lanes* row, lanes* space) noexcept nogil:
+        """A row over every topic, as a row over the shortlist."""
+        cdef const int* topics = self.draft.topics
+        cdef int k
+        if topics == NULL:
+            return row
+        for k in range(self.draft.width * LANES):
+            floats(space)[k] = floats(row)[topics[k]]
+        return space
+
+    cdef void expect(self, const Grid* strengths, const lanes* previous, const Grid* word_weights) noexcept nogil:
+        """Set what is known before the words: the key's previous state (or NULL), and the grids' priors.
+
+        Without grids, the document stands alone and meets the long-run topics.
+        """
+        cdef int g, shift
+        cdef float mass
+        self.previous = previous if strengths != NULL and strengths.size > 1 else NULL
+        self.word_dependency = 0
+        for g in range(GRID):
+            self.masses[g] = self.link.alpha_mass
+        if strengths == NULL:
+            return
+        believe_prior(strengths, self.previous != NULL, &self.topic_belief)
+        believe_prior(word_weights, True, &self.word_belief)
+        self.word_dependency = posterior_mean(word_weights, &self.word_belief)
+        if self.word_dependency:
+            self.tables.recent_scales(&self.all_scales, self.word_dependency)
+        if self.previous:
+            self.link.shifts(previous, self.all_shifts)
+            for shift in range(self.link.num_shifts):
+                mass = row_sum(self.all_shifts + shift * self.tables.width, self.tables.width)
+                for g in range(GRID):
+                    self.masses[g] += self.link.coefficients[shift][g] * mass
+
+    cdef void blend_priors(self, const double* posterior, int first) noexcept nogil:
+        """Set `all_prior` so that the mixture it leads to is the posterior mean of the mixtures under each λ."""
+        cdef double pulls[GRID]
+        cdef double total = 0, coefficient
+        cdef int g, shift, width = self.tables.width
+        copy(self.all_prior, self.link.alpha, width)
+        if self.previous == NULL:
+            return
+        for g in range(first, GRID):
+            pulls[g] = posterior[g] / (self.masses[g] + self.length)
+            total += pulls[g]
+        for shift in range(self.link.num_shifts):
+            coefficient = 0
+            for g in range(first, GRID):
+                coefficient += pulls[g] * self.link.coefficients[shift][g]
+            add_scaled(self.all_prior, self.all_shifts + shift * width, coefficient / total, width)
+        for g in range(width):
+            self.all_prior[g] = larger(self.all_prior[g], self.link.alpha[g] * <float>1e-4)
+
+    cdef void choose_topics(self) noexcept nogil:
+        """Shortlist the topics that the document's words, and its predecessor, favour most."""
+        cdef int i, j, rank, width = self.tables.width, depth = self.draft.width
+        cdef lanes* scores = self.spare
+        cdef const lanes* race = self.next_race()
+        cdef tags best[MAX_SHORTLIST]
+        cdef tags candidate, runner_up, places = first_places()
+        cdef Py_ssize_t row
+        clear(scores, width)
+        for i in range(self.draft.size):
+            if i + 1 < self.draft.size:
+                prefetch_row(self.tables.long_run + self.tables.row_of(self.draft.entries[i + 1].id) * width, width)
+            row = self.tables.row_of(self.draft.entries[i].id)
+            add_scaled(scores, self.tables.long_run + row * width, self.draft.entries[i].count, width)
+            if row < self.tables.num_seeded and not self.tables.words[row].count:
+                add_scaled(scores, self.tables.seeds + row * width, self.draft.entries[i].count, width)
+        for rank in range(depth):
+            best[rank] = no_tags()
+        # Each lane keeps its own best few. The race lets in topics that no word favours yet.
+        for j in range(width):
+            candidate = tagged(scores[j] + self.all_prior[j] * race[j] * T[15], places)
+            places = places + LANES
+            for rank in range(depth):
+                runner_up = lower(best[rank], candidate)
+                best[rank] = higher(best[rank], candidate)
+                candidate = runner_up
+        for i in range(depth * LANES):
+            self.draft.topics[i] = (<int*>best)[i] & TAG_MASK
+
+    cdef inline const lanes* next_race(self) noexcept nogil:
+        return <lanes*>(RACE + next_random(&self.random) % RACE_STARTS)
+
+    cdef void load(self, Draft draft, uint64_t random, bint known_only) noexcept nogil:
+        """Take on a document, after `expect`: find each of its words' chance under each topic."""
+        cdef int i, width = self.tables.width
+        cdef Py_ssize_t row
+        cdef float count
+        self.draft, self.random = draft, random
+        self.length = self.unknown = 0
+        self.tables.long_run_scales(&self.all_scales)
+        if draft.topics:
+            self.blend_priors(self.topic_belief.prior, 0)
+            self.choose_topics()
+        self.narrow_scales()
+        for i in range(-4, draft.size):
+            if i + 4 < draft.size:
+                row = self.tables.row_of(draft.entries[i + 4].id)
+                prefetch(self.tables.words + row)
+                if not draft.topics:
+                    prefetch_row(self.tables.long_run + row * width, width)
+                    if self.word_dependency:
+                        prefetch_row(self.tables.recent + row * width, width)
+            if i < 0:
+                continue
+            row, count = self.tables.row_of(draft.entries[i].id), draft.entries[i].count
+            self.gather(row, draft.shares + i * draft.width, self.chances + i * draft.width)
+            if not self.tables.knows(row):
+                self.unknown += count
+                count = 0 if known_only else count
+            draft.tokens[i] = Token(count, 0, 0, NOT_HELD)
+            self.length += count
+        copy(self.prior, self.narrow(self.link.alpha, self.spare), draft.width)
+        copy(self.weights, self.prior, draft.width)
+
+    cdef void narrow_scales(self) noexcept nogil:
+        self.scales.of_counts = <lanes*>self.narrow(self.all_scales.of_counts, self.scale_space.of_counts)
+        self.scales.of_eta = <lanes*>self.narrow(self.all_scales.of_eta, self.scale_space.of_eta)
+        if self.word_dependency:
+            self.scales.kept = <lanes*>self.narrow(self.all_scales.kept, self.scale_space.kept)
+            self.scales.of_recent = <lanes*>self.narrow(self.all_scales.of_recent, self.scale_space.of_recent)
+
+    cdef inline void gather(self, Py_ssize_t row, lanes* long_run, lanes* current) noexcept nogil:
+        """Write a word's chance under each current topic and, where those differ, under each long-run one."""
+        cdef int j, width = self.draft.width
+        cdef Py_ssize_t offset = row * self.tables.width
+        cdef Scales scales = self.scales
+        cdef float count = self.tables.words[row].count / self.tables.clock.count_unit
+        cdef float eta = self.tables.words[row].eta + <float>self.tables.eta_per_count * count
+        cdef const lanes* source = self.narrow(self.tables.long_run + offset, self.spare)
+        if not self.word_dependency:
+            long_run = current
+        for j in range(width):
+            long_run[j] = source[j] * count * scales.of_counts[j] + scales.of_eta[j] * eta
+        if row < self.tables.num_seeded:
+            source = self.narrow(self.tables.seeds + offset, self.spare)
+            for j in range(width):
+                long_run[j] = long_run[j] + source[j] * scales.of_counts[j]
+        if not self.word_dependency:
+            return
+        cdef float fade = self.tables.fade(row)
+        source = self.narrow(self.tables.recent + offset, self.spare) if fade else long_run
+        for j in range(width):
+            current[j] = long_run[j] * scales.kept[j] + source[j] * fade * scales.of_recent[j]
+
+    cdef inline void take_out(self, int i) noexcept nogil:
+        cdef Token token = self.draft.tokens[i]
+        cdef int j, width = self.draft.width
+        cdef const lanes* shares = self.draft.shares + i * width
+        cdef const lanes* prior = self.prior
+        cdef lanes* weights = self.weights
+        cdef float scale = token.held * token.scale
+        if token.topic >= 0:
+            floats(weights)[token.topic] = max(floats(weights)[token.topic] - token.held, floats(prior)[token.topic])
+        elif token.topic == HELD_SOFTLY:
+            for j in range(width):
+                weights[j] = larger(weights[j] - shares[j] * scale, prior[j])
+
+    cdef inline void share_out(self, int i) noexcept nogil:
+        cdef int j, width = self.draft.width
+        cdef const lanes* chances = self.chances + i * width
+        cdef const lanes* weights = self.weights
+        cdef lanes* shares = self.draft.shares + i * width
+        cdef lanes share, total = splat(1e-36)
+        for j in range(width):
+            share = chances[j] * weights[j]
+            shares[j] = share
+            total = total + share
+        self.draft.tokens[i].scale = 1 / lane_sum(total)
+
+    cdef inline int draw(self, int i) noexcept nogil:
+        cdef int j, width = self.draft.width
+        cdef const lanes* chances = self.chances + i * width
+        cdef const lanes* race = self.next_race()
+        cdef tags best = no_tags(), places = first_places()
+        for j in range(width):
+            best = higher(best, tagged(chances[j] * race[j] * self.weights[j], places))
+            places = places + LANES
+        return highest_place(best)
+
+    cdef inline void put_back(self, int i) noexcept nogil:
+        cdef Token* token = self.draft.tokens + i
+        if token.topic >= 0:
+            floats(self.weights)[token.topic] += token.held
+        else:
+            add_scaled(
+                self.weights, self.draft.shares + i * self.draft.width, token.held * token.scale, self.draft.width
+            )
+
+    cdef inline void sweep(self, bint drawn, bint shared) noexcept nogil:
+        """Reassign each word given the others. If `drawn`, rarer words go whole to one drawn topic.
+
+        `shared` asks for the shares of drawn words too. In a long document each word is put back one step late, so
+        that the processor can work on two at once.
+        """
+        cdef int i, size = self.draft.size, lag = size > LONG_DOCUMENT
+        cdef Token* token
+        for i in range(size):
+            token = self.draft.tokens + i
+            self.take_out(i)
+            token.held = token.count
+            token.topic = self.draw(i) if drawn and token.count <= MAX_DRAWN_COUNT else HELD_SOFTLY
+            if shared or token.topic < 0:
+                self.share_out(i)
+            if i >= lag:
+                self.put_back(i - lag)
+        if lag:
+            self.put_back(size - 1)
+
+    cdef void soften(self, int sweeps) noexcept nogil:
+        for _ in range(sweeps):
+            self.sweep(False, True)
+
+    cdef void sample(self, int sweeps) noexcept nogil:
+        for _ in range(sweeps - 1):
+            self.sweep(True, False)
+        self.sweep(True, True)
+
+    cdef void forget_assignments(self) noexcept nogil:
+        cdef int i
+        copy(self.weights, self.prior, self.draft.width)
+        for i in range(self.draft.size):
+            self.draft.tokens[i].topic = NOT_HELD
+
+    cdef void adopt_prior(self) noexcept nogil:
+        """Go on under `all_prior`."""
+        cdef const lanes* prior = self.narrow(self.all_prior, self.spare)
+        cdef int j
+        for j in range(self.draft.width):
+            self.weights[j] = self.weights[j] - self.prior[j] + prior[j]
+            self.prior[j] = prior[j]
+
+    cdef void count_topics(self) noexcept nogil:
+        """Set `all_counts` from the assignments."""
+        cdef int k
+        cdef lanes* counts = self.spare if self.draft.topics else self.all_counts
+        for k in range(self.draft.width):
+            counts[k] = larger(self.weights[k] - self.prior[k], splat(0))
+        if self.draft.topics:
+            clear(self.all_counts, self.tables.width)
+            for k in range(self.draft.width * LANES):
+                floats(self.all_counts)[self.draft.topics[k]] += floats(counts)[k]
+
+    cdef void add_mixture(self, float* mixture, float weight) noexcept nogil:
+        cdef int k, width = self.tables.width
+        weight /= row_sum(self.all_prior, width) + row_sum(self.all_counts, width)
+        for k in range(self.tables.num_topics):
+            mixture[k] += weight * (floats(self.all_prior)[k] + floats(self.all_counts)[k])
+
+    cdef void favour_a_topic(self) noexcept nogil:
+        """Lean the document towards a random topic. Nothing else tells new topics apart."""
+        cdef const lanes* race = self.next_race()
+        cdef tags best = no_tags(), places = first_places()
+        cdef int j
+        for j in range(self.draft.width):
+            best = higher(best, tagged(self.scales.of_counts[j] * race[j], places))
+            places = places + LANES
+        j = highest_place(best)
+        floats(self.prior)[j] += T[24] * self.length
+        floats(self.weights)[j] += T[24] * self.length
+
+    cdef void use_topics(self, int* topics, int width, float word_dependency) noexcept nogil:
+        """Drop the document, and let `gather` serve these topics at this weight of recent word use."""
+        self.draft = Draft(NULL, 0, width, topics, NULL, NULL)
+        self.word_dependency = word_dependency
+        self.tables.long_run_scales(&self.all_scales)
+        self.tables.recent_scales(&self.all_scales, word_dependency)
+        self.narrow_scales()
+
+    cdef float chance(self, Py_ssize_t row, const lanes* mixture) noexcept nogil:
+        self.gather(row, self.weights, self.prior)
+        return dot(self.prior, mixture, self.draft.width)

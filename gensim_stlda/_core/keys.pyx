@@ -1,0 +1,68 @@
+"""What a model remembers of each key's previous document."""
+
+from collections import OrderedDict
+
+import numpy as np
+
+
+cdef class Keys:
+    """One row of `width` floats for each of the `max_keys` most recently used keys.
+
+    `slots` maps each key to its place in `rows`, the least recently used first.
+    """
+
+    def __cinit__(self, Py_ssize_t width, Py_ssize_t max_keys, slots=(), rows=None):
+        self.width, self.max_keys = width, max_keys
+        self.slots = OrderedDict(slots)
+        self.adopt(np.zeros((0, width), np.float32) if rows is None else np.array(rows, np.float32, order="C"))
+        if not (
+            width > 0
+            and len(self.slots) <= max_keys > 0
+            and self.rows.shape == (len(self.slots), width)
+            and sorted(self.slots.values()) == list(range(len(self.slots)))
+        ):
+            raise ValueError("the keys do not match their rows")
+
+    def __reduce__(self):
+        return Keys, (self.width, self.max_keys, list(self.slots.items()), self.rows[:len(self.slots)])
+
+    def __len__(self):
+        return len(self.slots)
+
+    cdef int adopt(self, rows) except -1:
+        cdef float[:, ::1] view = rows
+        self.rows, self.data = rows, &view[0, 0] if view.size else NULL
+        return 0
+
+    cpdef assign(self, Chunk chunk):
+        """Give each document of the chunk its key's row. An empty document only looks, and may find none."""
+        cdef Py_ssize_t d
+        cdef int slot = -1
+        previous_key = self
+        for d in range(chunk.size):
+            key = None if chunk.keys is None else chunk.keys[d]
+            if chunk.spans[d].size == 0:
+                chunk.spans[d].slot = self.slots.get(key, -1)
+                continue
+            slot = (slot if slot >= 0 else ~slot) if key is previous_key else self.slot_for(key)
+            chunk.spans[d].slot, previous_key = slot, key
+
+    def assigned(self, Chunk chunk not None):
+        """As `assign`, and return the rows' numbers: complemented for a key with no previous document."""
+        self.assign(chunk)
+        return np.array([chunk.spans[d].slot for d in range(chunk.size)], np.intp)
+
+    cdef int slot_for(self, key) except? -1:
+        slot = self.slots.get(key)
+        if slot is not None:
+            self.slots.move_to_end(key)
+            return slot
+        slot = len(self.slots)
+        if slot == self.max_keys:
+            slot = self.slots.popitem(last=False)[1]
+        elif slot == len(self.rows):
+            rows = np.zeros((min(2 * slot + 1, self.max_keys), self.width), np.float32)
+            rows[:slot] = self.rows
+            self.adopt(rows)
+        self.slots[key] = slot
+        return ~slot

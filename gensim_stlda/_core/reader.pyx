@@ -1,0 +1,236 @@
+"""Checks documents and packs them into chunks. Nothing reaches the engine by another route."""
+
+cimport cython
+from cpython.float cimport PyFloat_AS_DOUBLE, PyFloat_CheckExact
+from cpython.list cimport PyList_GET_ITEM
+from cpython.long cimport PyLong_AsLongAndOverflow, PyLong_CheckExact
+from cpython.object cimport PyObject
+from cpython.tuple cimport PyTuple_CheckExact, PyTuple_GET_ITEM, PyTuple_GET_SIZE
+
+from .chunk cimport Chunk, Entry, prefetch
+
+import pickle
+from collections.abc import Mapping
+from reprlib import repr as brief
+
+import numpy as np
+
+from ..errors import DocumentError
+from ..limits import MAX_DOCUMENT_TOKENS
+
+cdef double MAX_TOKENS = MAX_DOCUMENT_TOKENS
+cdef double NEGLIGIBLE_COUNT = 1e-20
+cdef object END = object()
+cdef str USE_DOC2BOW = "Convert tokens with dictionary.doc2bow(tokens)"
+
+
+cdef inline bint plain_number(PyObject* value, double* number) noexcept:
+    """Read an int or a float without touching its reference count, which would dirty its cache line."""
+    cdef int overflow
+    if PyLong_CheckExact(<object>value):
+        number[0] = PyLong_AsLongAndOverflow(<object>value, &overflow)
+        return not overflow
+    if PyFloat_CheckExact(<object>value):
+        number[0] = PyFloat_AS_DOUBLE(<object>value)
+        return True
+    return False
+
+
+cdef inline bint plain_pair(PyObject* pair, double* word, double* count) noexcept:
+    return (
+        PyTuple_CheckExact(<object>pair)
+        and PyTuple_GET_SIZE(<object>pair) == 2
+        and plain_number(PyTuple_GET_ITEM(<object>pair, 0), word)
+        and plain_number(PyTuple_GET_ITEM(<object>pair, 1), count)
+    )
+
+
+@cython.auto_pickle(False)
+cdef class Reader:
+    """An iterator of chunks over an iterator of documents.
+
+    When a document is refused or the corpus raises, the documents before it come out first, then the error.
+    A chunk also ends where the dictionary is renumbered.
+    """
+
+    cdef object documents, keys, vocabulary, dictionary, held, error
+    cdef Chunk chunk
+    cdef Py_ssize_t max_documents, max_entries, filled
+    cdef double id_limit, tokens
+    cdef bint finished
+    cdef readonly Py_ssize_t position
+
+    def __init__(self, documents, keys, vocabulary, max_documents, max_entries):
+        self.documents, self.keys, self.held = documents, keys, END
+        self.vocabulary, self.dictionary = vocabulary, vocabulary.dictionary
+        self.max_documents, self.max_entries = max_documents, max_entries
+
+    def __iter__(self):
+        return self
+
+    def __next__(self):
+        self.chunk = None
+        if not self.finished:
+            try:
+                self.fill()
+            except BaseException as error:
+                self.finished, self.error = True, error
+        if self.chunk is not None and self.chunk.size:
+            return self.chunk
+        if self.error is not None:
+            raise self.error
+        raise StopIteration
+
+    cdef int fill(self) except -1:
+        while self.chunk is None or (self.chunk.size < self.max_documents and self.chunk.num_entries < self.max_entries):
+            document = next(self.documents, END) if self.held is END else self.held
+            self.held = END
+            if document is END:
+                self.finished = True
+                if self.keys is not None and next(self.keys, END) is not END:
+                    raise DocumentError(f"there are more keys than the {self.position} documents. Give one key each")
+                break
+            if self.chunk is None:
+                self.open_chunk()
+            elif self.dictionary is not None and self.dictionary.token2id is not self.chunk.numbering:
+                self.held = document
+                break
+            self.append(document)
+        return 0
+
+    cdef int open_chunk(self) except -1:
+        self.chunk = Chunk.__new__(Chunk, self.vocabulary.numbering())
+        self.id_limit = self.vocabulary.id_limit()
+        if self.keys is not None:
+            self.chunk.keys = []
+        return 0
+
+    cdef int append(self, document) except -1:
+        self.filled, self.tokens = 0, 0
+        self.write(document)
+        if self.tokens > MAX_TOKENS:
+            self.refuse(f"its counts add up to {self.tokens:g}, past the limit of {MAX_TOKENS:g}. Split it")
+        if self.keys is not None:
+            self.chunk.keys.append(self.next_key())
+        self.chunk.close_document(self.filled)
+        self.position += 1
+        return 0
+
+    cdef int write(self, document) except -1:
+        cdef list pairs = document if type(document) is list else self.as_list(document)
+        cdef Py_ssize_t i, size = len(pairs)
+        cdef double word = 0, count = 0
+        self.chunk.reserve(size)
+        for i in range(size):
+            if len(pairs) != size:
+                self.refuse("it changed while it was being read")
+            if i + 8 < size:
+                prefetch(PyList_GET_ITEM(pairs, i + 8))
+            if not plain_pair(PyList_GET_ITEM(pairs, i), &word, &count):
+                word, count = self.any_pair(pairs[i])
+            self.add(word, count)
+        return 0
+
+    @cython.final
+    cdef inline int add(self, double word, double count) except -1:
+        if not (0 <= word < self.id_limit and <int>word == word and 0 <= count <= MAX_TOKENS):
+            self.check_again(word, count)
+        if count > NEGLIGIBLE_COUNT:
+            self.chunk.entries[self.chunk.num_entries + self.filled] = Entry(<int>word, <float>count)
+            self.filled += 1
+            self.tokens += count
+        return 0
+
+    cdef int check_again(self, word, count) except -1:
+        """Name what is wrong with a pair, unless the dictionary has grown to include it."""
+        if not word.is_integer():
+            self.refuse(f"the word id {word} is not a whole number. Pairs are (word id, count)")
+        if word < 0:
+            self.refuse(f"the word id {word:.0f} is negative")
+        self.id_limit = self.vocabulary.id_limit()
+        if word >= self.id_limit:
+            self.refuse(f"the word id {word:.0f} is out of range: {self.vocabulary.describe_limit()}")
+        if not 0 <= count <= MAX_TOKENS:
+            cause = "NaN" if count != count else "negative" if count < 0 else "infinite" if np.isinf(count) else "huge"
+            self.refuse(f"the count of word {word:.0f} is {cause} ({count:g}). Counts run from 0 to {MAX_TOKENS:g}")
+        return 0
+
+    cdef list as_list(self, document):
+        if isinstance(document, (str, bytes)):
+            self.refuse(f"it is the text {brief(document)}, not a bag of words. {USE_DOC2BOW}")
+        if isinstance(document, Mapping):
+            self.refuse("it is a mapping, not a list of (word id, count) pairs. Pass its items()")
+        try:
+            pairs = iter(document)
+        except TypeError:
+            self.refuse(f"it is {brief(document)}, not a list of (word id, count) pairs")
+        return list(pairs)
+
+    cdef (double, double) any_pair(self, pair) except *:
+        cdef double word = 0, count = 0
+        if isinstance(pair, (str, bytes)):
+            self.refuse(f"it holds the token {brief(pair)}, not a bag of words. {USE_DOC2BOW}")
+        try:
+            word, count = pair
+        except (TypeError, ValueError, OverflowError):
+            self.refuse(f"{brief(pair)} is not a (word id, count) pair of numbers. {USE_DOC2BOW}")
+        return word, count
+
+    cdef next_key(self):
+        key = next(self.keys, END)
+        if key is END:
+            self.refuse("the keys ran out before it. Give one key for each document")
+        if key is not None and type(key) is not str and type(key) is not int:
+            try:
+                hash(key)
+                pickle.dumps(key)
+            except Exception as error:
+                self.refuse(f"its key {brief(key)} must be hashable and picklable, as a str or a tuple is ({error})")
+        # NaN, which is how pandas marks a missing author, equals nothing, itself included.
+        return None if isinstance(key, float) and key != key else key
+
+    cdef int refuse(self, str cause) except -1:
+        raise DocumentError(f"document {self.position}: {cause}") from None
+
+
+cdef class SparseReader(Reader):
+    """Reads the rows of a CSR matrix straight from its arrays."""
+
+    cdef object matrix
+    cdef const long long[::1] indptr, indices
+    cdef const double[::1] data
+    cdef Py_ssize_t window_start
+
+    def __init__(self, matrix, keys, vocabulary, max_documents, max_entries):
+        super().__init__(iter(range(matrix.shape[0])), keys, vocabulary, max_documents, max_entries)
+        self.matrix = matrix
+        self.indptr = np.ascontiguousarray(matrix.indptr, np.longlong)
+        self.convert(0, 0)
+
+    cdef int convert(self, Py_ssize_t start, Py_ssize_t size) except -1:
+        """Only a window of the matrix is converted at a time, whatever its dtypes."""
+        self.window_start = start
+        self.indices = np.ascontiguousarray(self.matrix.indices[start:start + size], np.longlong)
+        self.data = np.ascontiguousarray(self.matrix.data[start:start + size], np.float64)
+        return 0
+
+    @cython.boundscheck(True)
+    cdef int write(self, document) except -1:
+        cdef Py_ssize_t i, row = document
+        cdef Py_ssize_t start = self.indptr[row], size = self.indptr[row + 1] - start
+        if start < 0 or size < 0:
+            self.refuse("the matrix's indptr is not in order")
+        if start + size > self.window_start + self.data.shape[0]:
+            self.convert(start, max(size, self.max_entries))
+        self.chunk.reserve(min(size, self.data.shape[0]))
+        for i in range(start - self.window_start, start - self.window_start + size):
+            self.add(self.indices[i], self.data[i])
+        return 0
+
+
+def pack(document, key, vocabulary):
+    """A chunk of one document."""
+    cdef Reader reader = Reader(None, None if key is None else iter((key,)), vocabulary, 1, 1)
+    reader.open_chunk()
+    reader.append(document)
+    return reader.chunk

@@ -1,0 +1,243 @@
+# One thread's part of a block of documents: fit some of them, then commit some of the block's words.
+
+cdef enum:
+    RUN_DOCUMENTS = 128
+    RUN_ENTRIES = 4096
+
+cdef int SHORT_DOCUMENT = <int>T[16]
+cdef int READ_SWEEPS = <int>T[17]
+
+
+cdef struct Task:
+    # What a call asks for. Outputs are NULL unless wanted, and are indexed like the chunk.
+    bint learning, counting, in_order
+    const Entry* entries
+    const Span* spans
+    Py_ssize_t size
+    float* links
+    int sweeps
+    float* mixtures
+    Report* reports
+    float* gammas
+    float* word_counts
+
+
+cdef struct Outcome:
+    Draft draft
+    int slot
+    bint linked
+    double[GRID] topic_posterior
+    double[GRID] word_posterior
+
+
+cdef inline int row_number(int slot) noexcept nogil:
+    return slot if slot >= 0 else ~slot
+
+
+@cython.final
+cdef class Run:
+    cdef Tables tables
+    cdef Link link
+    cdef Fit fit
+    cdef Scratch row_space, draft_space
+    cdef Grid* strengths
+    cdef Grid* word_weights
+    cdef uint64_t seed
+    cdef Py_ssize_t first, stop, link_width
+    cdef long long first_visit
+    cdef int size  # The outcomes: one for each document that is not empty.
+    cdef Outcome* outcomes
+    cdef lanes* links_after
+    cdef lanes* shares
+    cdef Token* tokens
+    cdef int* shortlists
+    cdef lanes* change
+    cdef lanes* recent_change
+    cdef lanes* usage
+    cdef lanes* spread  # A shortlisted word's shares, over every topic.
+
+    def __init__(self, Tables tables, Link link, uint64_t seed):
+        self.tables, self.link, self.seed = tables, link, seed
+        self.fit = Fit(tables, link)
+        self.link_width = link.state_rows * tables.width
+        self.row_space, self.draft_space = Scratch(), Scratch()
+        self.change = <lanes*>self.row_space.reserve(4 * tables.width * sizeof(lanes))
+        self.recent_change, self.usage = self.change + tables.width, self.change + 2 * tables.width
+        self.spread = self.change + 3 * tables.width
+
+    cdef int reserve(self, Py_ssize_t documents, Py_ssize_t entries, Py_ssize_t longest) except -1:
+        cdef Py_ssize_t cells = entries * shortlist_width(longest, self.tables.width)
+        self.fit.reserve(longest)
+        self.shares = <lanes*>self.draft_space.reserve(
+            cells * sizeof(lanes) + entries * sizeof(Token)
+            + documents * (self.link_width * sizeof(lanes) + sizeof(Outcome) + MAX_SHORTLIST * sizeof(int))
+        )
+        self.links_after = self.shares + cells
+        self.outcomes = <Outcome*>(self.links_after + documents * self.link_width)
+        self.shortlists = <int*>(self.outcomes + documents)
+        self.tokens = <Token*>(self.shortlists + documents * MAX_SHORTLIST)
+        return 0
+
+    cdef Draft next_draft(self, const Entry* entries, int size) noexcept nogil:
+        """Space for a document, after that of the outcomes so far."""
+        cdef int width = shortlist_width(size, self.tables.width)
+        cdef int* topics = self.shortlists + self.size * MAX_SHORTLIST if width < self.tables.width else NULL
+        if self.size == 0:
+            return Draft(entries, size, width, topics, self.shares, self.tokens)
+        cdef Draft* last = &self.outcomes[self.size - 1].draft
+        return Draft(entries, size, width, topics, last.shares + last.size * last.width, last.tokens + last.size)
+
+    cdef void fit_documents(self, const Task* task) noexcept nogil:
+        cdef Py_ssize_t d
+        cdef Draft draft
+        cdef uint64_t random
+        self.size = 0
+        for d in range(self.first, self.stop):
+            draft = self.next_draft(task.entries + task.spans[d].start, task.spans[d].size)
+            # Draws depend on the seed and the document's number alone, so chunking cannot change them.
+            random = self.seed + <uint64_t>(self.first_visit + self.size) * 0xD1342543DE82EF95ULL
+            if task.in_order:
+                self.follow(task, d, draft, random)
+            else:
+                self.fit.expect(NULL, NULL, NULL)
+                self.fit.load(draft, random if task.learning else 0, not task.learning)
+            if not (task.in_order or task.learning):
+                self.read(task, d)
+            elif draft.size:
+                if task.learning:
+                    self.assign_topics(task.in_order)
+                self.outcomes[self.size].draft = draft
+                self.size += 1
+
+    cdef void read(self, const Task* task, Py_ssize_t d) noexcept nogil:
+        """Fit a document on its own, for the calls shaped like gensim's."""
+        cdef int i, k, num_topics = self.tables.num_topics
+        cdef Draft draft = self.fit.draft
+        cdef float* out = task.gammas + d * num_topics
+        self.fit.soften(min(task.sweeps, READ_SWEEPS))
+        self.fit.count_topics()
+        for k in range(num_topics):
+            out[k] = floats(self.link.alpha)[k] + floats(self.fit.all_counts)[k]
+        for i in range(draft.size if task.word_counts else 0):
+            out = task.word_counts + (task.spans[d].start + i) * num_topics
+            memcpy(out, self.widen(&draft, i), num_topics * sizeof(float))
+            for k in range(num_topics):
+                out[k] *= draft.tokens[i].count * draft.tokens[i].scale
+
+    cdef const lanes* previous_state(self, const Task* task, int slot) noexcept nogil:
+        cdef int i
+        if slot < 0:
+            return NULL
+        for i in range(self.size - 1, -1, -1):
+            if self.outcomes[i].slot == slot:
+                return self.links_after + i * self.link_width
+        # A row is still blank while its key's first document is in another thread's hands.
+        cdef const lanes* state = <lanes*>task.links + slot * self.link_width
+        return state if floats(state)[0] > 0 else NULL
+
+    cdef void follow(self, const Task* task, Py_ssize_t d, Draft draft, uint64_t random) noexcept nogil:
+        """Fit a document in its place in the stream, report on it, and advance its key's link."""
+        cdef Outcome* outcome = self.outcomes + self.size
+        self.fit.expect(self.strengths, self.previous_state(task, task.spans[d].slot), self.word_weights)
+        self.fit.load(draft, random if task.learning else 0, False)
+        cdef double gain = weigh(self.fit, self.word_weights)
+        if task.reports:
+            task.reports[d] = report_on(self.fit, self.strengths, self.word_weights, gain)
+        self.fit.blend_priors(self.fit.topic_belief.posterior, 0)
+        self.fit.adopt_prior()
+        self.fit.soften(<int>T[18])
+        self.fit.count_topics()
+        if task.mixtures:
+            self.fit.add_mixture(task.mixtures + d * self.tables.num_topics, 1)
+        if draft.size == 0:
+            return
+        outcome.slot, outcome.linked = row_number(task.spans[d].slot), self.fit.previous != NULL
+        memcpy(outcome.topic_posterior, self.fit.topic_belief.posterior, sizeof(outcome.topic_posterior))
+        memcpy(outcome.word_posterior, self.fit.word_belief.posterior, sizeof(outcome.word_posterior))
+        self.link.advance(
+            self.fit.previous, outcome.topic_posterior, self.fit.all_prior, self.fit.all_counts,
+            self.links_after + self.size * self.link_width,
+        )
+
+    cdef void assign_topics(self, bint swept) noexcept nogil:
+        """Settle the shares that will be committed. Draws keep topics from blurring into each other."""
+        cdef int j
+        cdef float trust
+        if swept and self.fit.previous:
+            trust = T[19] * min(1, self.first_visit / (T[13] * self.tables.num_topics + 1))
+            if trust < 1:
+                multiply(self.fit.all_prior, trust, self.tables.width)
+                add_scaled(self.fit.all_prior, self.link.alpha, 1 - trust, self.tables.width)
+                self.fit.adopt_prior()
+        if self.first_visit + self.size < T[14] * self.tables.num_topics:
+            self.fit.favour_a_topic()
+        if self.fit.draft.size <= SHORT_DOCUMENT:
+            # A few words' soft shares average over readings that exclude each other. A fresh chain picks one.
+            self.fit.forget_assignments()
+            self.fit.sample(<int>T[20])
+        else:
+            self.fit.soften(0 if swept else <int>T[21])
+            self.fit.sample(<int>T[22])
+        self.fit.count_topics()
+        for j in range(self.tables.width):
+            self.usage[j] = self.usage[j] - larger(-self.fit.all_counts[j], splat(-1))
+
+    cdef inline const lanes* widen(self, const Draft* draft, int i) noexcept nogil:
+        """A word's shares as a row over every topic."""
+        cdef const lanes* shares = draft.shares + i * draft.width
+        cdef int k
+        if draft.topics == NULL:
+            return shares
+        clear(self.spread, self.tables.width)
+        for k in range(draft.width * LANES):
+            floats(self.spread)[draft.topics[k]] += floats(shares)[k]
+        return self.spread
+
+    cdef void commit(self, const Task* task, const Draft* draft, unsigned shard, unsigned shards) noexcept nogil:
+        """Add a document's shares to the tables, for the words of one shard."""
+        cdef int i, k, width = self.tables.width
+        cdef const lanes* shares
+        cdef lanes* recent
+        cdef Word* words = self.tables.words
+        cdef Entry entry
+        cdef float count, face_value
+        for i in range(draft.size):
+            entry = draft.entries[i]
+            if shards > 1 and shard_of(entry.id, shards) != shard:
+                continue
+            self.tables.add_long_run(entry, self.widen(draft, i), draft.tokens[i].scale, task.counting, self.change)
+            if not task.in_order:
+                continue
+            words[entry.id].period += entry.count
+            shares, recent = draft.shares + i * draft.width, self.tables.recent + <Py_ssize_t>entry.id * width
+            count, face_value = entry.count * draft.tokens[i].scale, self.tables.face_value(entry.id)
+            if draft.topics == NULL:
+                add_scaled(recent, shares, count * face_value, width)
+                add_scaled(self.recent_change, shares, count, width)
+                continue
+            for k in range(draft.width * LANES):
+                floats(recent)[draft.topics[k]] += floats(shares)[k] * count * face_value
+                floats(self.recent_change)[draft.topics[k]] += floats(shares)[k] * count
+
+    cdef void finish(self, const Task* task) noexcept nogil:
+        """Pass on what cannot be split by word: the totals, the keys' states, the grids' priors and the time."""
+        cdef int i
+        cdef Outcome* outcome
+        if task.learning:
+            self.tables.add_totals(self.change, self.recent_change, self.usage)
+        for i in range(self.size if task.in_order else 0):
+            outcome = self.outcomes + i
+            if i + 1 == self.size or outcome[1].slot != outcome.slot:
+                copy(
+                    <lanes*>task.links + outcome.slot * self.link_width, self.links_after + i * self.link_width,
+                    self.link_width,
+                )
+            if task.learning:
+                learn_prior(self.word_weights, outcome.word_posterior, self.tables.clock.documents + i)
+                if outcome.linked:
+                    learn_prior(self.strengths, outcome.topic_posterior, self.tables.clock.documents + i)
+
+
+cdef inline unsigned shard_of(int word, unsigned shards) noexcept nogil:
+    """Pairs of words share a cache line of `Word`s, so they share a shard."""
+    return (<uint64_t>(<unsigned>(word >> 1) * 2654435769U) * shards) >> 32

@@ -1,0 +1,275 @@
+"""The stream calls, shared by both models."""
+
+import logging
+import os
+import time
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
+from contextlib import closing
+from copy import copy
+from typing import Any, Self
+
+import numpy as np
+from gensim import utils
+from gensim.models import LdaModel
+from gensim.models.callbacks import Callback
+
+from . import convert
+from ._core.chunk import Chunk
+from .corpus import Bow, Corpus, KeyList, as_corpus, count_documents, say_what_was_learned
+from .errors import ModelFileError
+from .lda_api import LdaReads
+from .limits import MAX_WORKERS
+from .progress import with_progress
+from .settings import Dependency, Settings, check_whole
+from .state import State
+from .storage import Location
+from .trace import Step, Trace
+from .training import plan_passes, spools
+from .vocabulary import Vocabulary
+
+logger = logging.getLogger(__name__)
+
+
+class StreamModel(LdaReads):
+    """What :class:`~gensim_stlda.StreamingLdaModel` and :class:`~gensim_stlda.CopulaLdaModel` have in common.
+
+    The positional arguments are `LdaModel`'s, in its order; :doc:`/from-gensim` says what each does here.
+    `alpha` and `eta` default to `"auto"`. The rest are keyword-only.
+
+    :param topic_dependency: λ, the pull of the previous document's mixture. `"auto"` infers it for each document,
+        and a number fixes it.
+    :param word_dependency: How far the topics follow recent word use, from 0 to below 1, or `"auto"`. With both
+        dependencies at 0 the model is plain online LDA.
+    :param half_life: The documents after which the long-run topics have half forgotten one. None sets no horizon.
+    :param keys: One key for each document of `corpus`, such as its author. A document depends on the previous one
+        with the same key.
+    :param max_keys: How many keys are remembered. The least recently used go first.
+    :param workers: Threads for `update` and `inference`. None is every core.
+    :param batch: `LdaMulticore`'s argument. It has no effect.
+    :param progress: Show a bar while `corpus` is learned.
+    """
+
+    _link: str
+
+    def __init_subclass__(cls) -> None:
+        if "_link" in vars(cls):
+            cls._kind = cls.__name__
+
+    def __init__(
+        self,
+        corpus: Corpus | None = None,
+        num_topics: int = 100,
+        id2word: Any = None,
+        distributed: Any = False,
+        chunksize: int = 2000,
+        passes: int = 1,
+        update_every: int = 1,
+        alpha: Any = "auto",
+        eta: Any = "auto",
+        decay: float = 0.5,
+        offset: float = 1.0,
+        eval_every: int | None = 10,
+        iterations: int = 50,
+        gamma_threshold: float = 0.001,
+        minimum_probability: float = 0.01,
+        random_state: Any = None,
+        ns_conf: Any = None,
+        minimum_phi_value: float = 0.01,
+        per_word_topics: bool = False,
+        callbacks: list | None = None,
+        dtype: Any = np.float32,
+        *,
+        topic_dependency: Dependency = "auto",
+        word_dependency: Dependency = "auto",
+        half_life: float | None = None,
+        keys: KeyList = None,
+        max_keys: int = 10_000,
+        workers: int | None = 1,
+        batch: bool = False,
+        progress: bool = False,
+    ) -> None:
+        self.dtype = np.finfo(dtype).dtype
+        self.chunksize = check_whole("chunksize", chunksize, 1)
+        self.passes = check_whole("passes", passes, 0)
+        self.iterations = check_whole("iterations", min(iterations, 2**30), 0)
+        self.workers = check_whole("workers", _cores() if workers is None else workers, 1, MAX_WORKERS)
+        self.minimum_probability, self.minimum_phi_value = minimum_probability, minimum_phi_value
+        self.per_word_topics, self.callbacks = per_word_topics, callbacks
+        self.distributed = bool(distributed)
+        # These have no effect here, but gensim's tools and users' scripts read them.
+        self.decay, self.offset, self.gamma_threshold, self.batch = decay, offset, gamma_threshold, batch
+        self.update_every, self.eval_every = update_every, eval_every
+
+        is_generator = isinstance(random_state, np.random.Generator)
+        self.random_state = random_state if is_generator else utils.get_random_state(random_state)
+        seed = int.from_bytes(self.random_state.bytes(8), "little")
+        settings = Settings(num_topics, self._link, topic_dependency, word_dependency, half_life, max_keys, seed)
+        vocabulary = Vocabulary(id2word, settings.num_topics)
+        self._hold_new(State(settings, alpha, eta, None if id2word is None else vocabulary.size()), vocabulary)
+
+        if corpus is None and keys is not None:
+            raise ValueError("keys go with a corpus. Pass them to update() with the documents")
+        if corpus is not None:
+            start = time.perf_counter()
+            self.update(corpus, keys=keys, progress=progress)
+            self.add_lifecycle_event("created", msg=f"trained {self} in {time.perf_counter() - start:.2f}s")
+
+    @classmethod
+    def from_lda(cls, lda: LdaModel, **options: Any) -> Self:
+        """A model that starts from a trained `LdaModel`'s topics, numbered as they are there.
+
+        It keeps that model's priors and settings, and shares its dictionary. `options` are the constructor's.
+        """
+        return convert.from_lda(cls, lda, options)
+
+    @classmethod
+    def _load_foreign(cls, fname: Location, error: ModelFileError) -> Self:
+        return cls.from_lda(convert.load_lda(fname, error))
+
+    @property
+    def topic_dependency(self) -> Dependency:
+        return self._state.settings.topic_dependency
+
+    @property
+    def word_dependency(self) -> Dependency:
+        return self._state.settings.word_dependency
+
+    @property
+    def half_life(self) -> float | None:
+        return self._state.settings.half_life
+
+    @property
+    def max_keys(self) -> int:
+        return self._state.settings.max_keys
+
+    # Learning
+
+    def update(
+        self,
+        corpus: Corpus | Bow,
+        chunksize: int | None = None,
+        decay: float | None = None,
+        offset: float | None = None,
+        passes: int | None = None,
+        update_every: int | None = None,
+        eval_every: int | None = None,
+        iterations: int | None = None,
+        gamma_threshold: float | None = None,
+        chunks_as_numpy: bool = False,
+        *,
+        keys: KeyList = None,
+        progress: bool = False,
+    ) -> None:
+        """Learn one document, or a corpus, which is read once.
+
+        The first corpus gets the constructor's `passes`, and a later one a single pass unless `passes` is given.
+        If a document is refused or the corpus raises, those before it stay learned, and the error says how many.
+        """
+        if passes is None:
+            passes = self.passes if self.passes != 1 and not self._state.numdocs else 1
+        else:
+            passes = check_whole("passes", passes, 0)
+        if not passes:
+            return
+        corpus = as_corpus(corpus)
+        chunksize = self.chunksize if chunksize is None else check_whole("chunksize", chunksize, 1)
+        reader = self._chunks(corpus, keys, chunksize if passes == 1 else 2**20)
+        chunks = with_progress(reader, True, count_documents(corpus), "reading") if progress else reader
+        callback = self._start_callbacks() if self.callbacks else None
+        learned = 0
+        try:
+            if passes == 1:
+                for chunk in chunks:
+                    self._learn(chunk, True, True, self.workers)
+                    learned += len(chunk)
+                self._end_pass(0, learned, callback)
+                return
+            with closing(spools(chunks)) as parts:
+                for spool in parts:
+                    for number, (part, counting, in_order) in enumerate(plan_passes(spool, passes, self._state, self.workers)):
+                        for chunk in with_progress(part, progress, spool.documents, f"pass {number + 1} of {passes}"):
+                            self._learn(chunk, counting, in_order, self.workers)
+                            learned += len(chunk) * counting
+                        self._end_pass(number, spool.documents, callback)
+        except BaseException as error:
+            say_what_was_learned(error, learned)
+            raise
+
+    def _learn(self, chunk: Chunk, counting: bool, in_order: bool, workers: int, outputs: Any = None) -> None:
+        with self._lock:
+            self._state_to_teach(chunk.numbering).learn(chunk, counting, in_order, workers, outputs)
+
+    def _start_callbacks(self) -> Callback:
+        callback = Callback(self.callbacks)
+        callback.set_model(self)
+        self.metrics: dict[str, list] = defaultdict(list)
+        return callback
+
+    def _end_pass(self, number: int, documents: int, callback: Callback | None) -> None:
+        if documents > 1:
+            logger.info("PROGRESS: pass %i, at document #%i/%i", number, documents, documents)
+        if callback is not None:
+            for metric, value in callback.on_epoch_end(number).items():
+                self.metrics[metric].append(value)
+
+    def observe(self, bow: Bow, key: Hashable = None) -> Step:
+        """Learn one document, as the next with this key, and report on it."""
+        chunk = self._pack(bow, key)
+        mixtures, scores = outputs = self._blank_outputs(1)
+        self._learn(chunk, True, True, 1, outputs)
+        return Step(mixtures[0].astype(self.dtype, copy=False), *scores.tolist()[0][:-1])
+
+    def trace(self, corpus: Corpus, keys: KeyList = None, learn: bool = True, *, progress: bool = False) -> Trace:
+        """Report on each document in order, as `observe` would.
+
+        With `learn=False` the topics are frozen, the links advance in scratch space, and the model stays as it was.
+        """
+        corpus = as_corpus(corpus)
+        parts, seen_keys = [self._blank_outputs(0)], []
+        with self._lock:
+            scratch = None if learn else copy(self._state.keys)
+        try:
+            for chunk in with_progress(self._chunks(corpus, keys), progress, count_documents(corpus), "tracing"):
+                outputs = self._blank_outputs(len(chunk))
+                if scratch is None:
+                    self._learn(chunk, True, True, 1, outputs)
+                else:
+                    with self._lock:
+                        self._state_to_read(chunk.numbering).engine.follow(chunk, scratch, outputs)
+                parts.append(outputs)
+                seen_keys += chunk.keys or ()
+        except BaseException as error:
+            say_what_was_learned(error, sum(len(scores) for _, scores in parts) * learn)
+            raise
+        mixtures, scores = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
+        return Trace(mixtures.astype(self.dtype, copy=False), *scores.T.copy(), None if keys is None else seen_keys)
+
+    def _blank_outputs(self, documents: int) -> tuple[np.ndarray, np.ndarray]:
+        """For the engine to fill: mixtures, and rows of `Step`'s other fields followed by the tokens."""
+        return np.zeros((documents, self._state.num_topics), np.float32), np.empty((documents, len(Step._fields)))
+
+    # Predicting
+
+    def predict_topics(self, given: Bow = (), key: Hashable = None) -> np.ndarray:
+        """The mixture of the next document with this key, given the words seen of it so far."""
+        chunk = self._pack(given, key)
+        with self._lock:
+            state = self._state_to_read(chunk.numbering)
+            return state.engine.predict_topics(chunk, state.keys).astype(self.dtype, copy=False)
+
+    def predict_words(self, given: Bow = (), word_ids: Iterable[int] | None = None, key: Hashable = None) -> np.ndarray:
+        """The chance that each word, or each of `word_ids`, is the next token of the next document with this key.
+
+        `given` informs the mixture and the dependencies, and never the topics.
+        """
+        chunk = self._pack(given, key)
+        with self._lock:
+            state = self._current_state()
+            words = np.arange(state.num_terms) if word_ids is None else self._vocabulary.check_ids(word_ids)
+            chances = state.engine.predict_words(chunk, state.keys, words, state.num_terms)
+        return chances.astype(self.dtype, copy=False)
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,0 +1,95 @@
+"""A state, the dictionary that names its rows, and the lock that guards them."""
+
+import threading
+from typing import Any
+
+from gensim.utils import FakeDict
+from scipy import sparse
+
+from ._core.chunk import Chunk
+from ._core.reader import pack
+from .errors import DocumentError
+from .persistence import Persistent
+from .state import State
+from .storage import Record
+from .vocabulary import Numbering, Vocabulary, old_ids
+
+
+class TopicHolder(Persistent):
+    """Keeps a state's rows with their words while the shared dictionary grows and is renumbered."""
+
+    def _hold(self, state: State, vocabulary: Vocabulary, numbering: Numbering) -> None:
+        """Take a state whose rows follow `numbering`."""
+        self._state, self._vocabulary, self._numbering = state, vocabulary, numbering
+        self._renumbered: tuple[Numbering, int, State] | None = None
+
+    def _hold_new(self, state: State, vocabulary: Vocabulary) -> None:
+        self._lock = threading.RLock()
+        self._hold(state, vocabulary, vocabulary.numbering())
+
+    def _state_to_read(self, numbering: Numbering) -> State:
+        """The state with its rows in this numbering. No learned row is dropped, since the words may come back."""
+        if numbering is self._numbering or numbering is None or self._numbering is None:
+            return self._state
+        if self._renumbered is None or self._renumbered[0] is not numbering:
+            self._renumbered = numbering, len(numbering), self._state.renumbered(old_ids(self._numbering, numbering))
+        return self._renumbered[2]
+
+    def _state_to_teach(self, numbering: Numbering) -> State:
+        """The same, for good."""
+        if numbering is not self._numbering:
+            if self._renumbered is not None and self._renumbered[1] != len(numbering or ()):
+                self._renumbered = None
+            self._hold(self._state_to_read(numbering), self._vocabulary, numbering)
+        self._renumbered = None
+        return self._state
+
+    def _current_state(self) -> State:
+        """The state to read, over every word that the dictionary has now."""
+        state = self._state_to_read(self._vocabulary.numbering())
+        state.named_terms = self._vocabulary.size()
+        return state
+
+    @property
+    def num_topics(self) -> int:
+        return self._state.num_topics
+
+    @property
+    def id2word(self) -> Any:
+        """The dictionary. Assign another, and the model follows the words to their new ids."""
+        id2word = self._vocabulary.id2word
+        return FakeDict(self._state.terms) if id2word is None else id2word
+
+    @id2word.setter
+    def id2word(self, id2word: Any) -> None:
+        with self._lock:
+            vocabulary = Vocabulary(id2word, self.num_topics)
+            self._vocabulary.numbering()  # A plain dict's newest words must be noted before it is let go.
+            if self._numbering is not None and vocabulary.numbering() is not None:
+                self._hold(self._state, vocabulary, self._numbering)
+                return
+            state = self._current_state()
+            if id2word is not None and vocabulary.size() < state.terms:
+                raise ValueError(f"the model has {state.terms:,} ids, and this id2word only {vocabulary.size():,}")
+            self._hold(state, vocabulary, vocabulary.numbering())
+
+    def _pack(self, bow: Any, key: Any = None) -> Chunk:
+        """One checked document, from a bag of words or a sparse row."""
+        if type(bow) is not list and sparse.issparse(bow):
+            rows = sparse.coo_array(bow.reshape(1, -1) if bow.ndim == 1 else bow)
+            if rows.shape[0] != 1:
+                raise DocumentError(f"expected one document, and this matrix has {rows.shape[0]} rows")
+            bow = zip(rows.col.tolist(), rows.data.tolist(), strict=True)
+        return pack(bow, key, self._vocabulary)
+
+    def _to_record(self, ignore: frozenset[str]) -> Record:
+        nameless = "id2word" in ignore
+        values, arrays = (self._current_state() if nameless else self._state).to_record()
+        # None says that the rows follow id2word as it is.
+        stale = None if nameless or self._numbering is self._vocabulary.numbering() else self._numbering
+        return {"state": values, "id2word": None if nameless else self._vocabulary.id2word, "numbering": stale}, arrays
+
+    def _restore(self, values: dict[str, Any], arrays: dict[str, Any]) -> None:
+        state = State.from_record(values["state"], arrays)
+        vocabulary = Vocabulary(values["id2word"], state.num_topics)
+        self._hold(state, vocabulary, vocabulary.numbering() if values["numbering"] is None else values["numbering"])

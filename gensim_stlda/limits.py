@@ -1,0 +1,14 @@
+"""The stated limits. Input past them is refused before anything is allocated."""
+
+MAX_TOPICS = 10_000
+MAX_TERMS = 2**24
+MAX_TABLE_CELLS = 2**32  # Topics times words: 16 GiB for each of the two tables.
+MAX_DOCUMENT_TOKENS = 1e9
+MAX_TOPIC_DEPENDENCY = 1e6
+MAX_PRIOR = 1e9
+MAX_WORKERS = 1024
+
+
+def max_terms(num_topics: int) -> int:
+    """The largest vocabulary for this many topics."""
+    return min(MAX_TERMS, MAX_TABLE_CELLS // num_topics)

@@ -1,0 +1,22 @@
+"""The bar behind `progress=True`."""
+
+from collections.abc import Iterable, Iterator, Sized
+from typing import TypeVar
+
+Batch = TypeVar("Batch", bound=Sized)
+
+
+def with_progress(batches: Iterable[Batch], wanted: bool, total: int | None, title: str) -> Iterable[Batch]:
+    """The same batches of documents, counted on a tqdm bar if one is wanted. `total` may be unknown."""
+    return _counted(batches, total, title) if wanted else batches
+
+
+def _counted(batches: Iterable[Batch], total: int | None, title: str) -> Iterator[Batch]:
+    try:
+        from tqdm.auto import tqdm
+    except ImportError as error:
+        raise ImportError("progress=True needs tqdm: pip install tqdm") from error
+    with tqdm(total=total, desc=title, unit=" docs", unit_scale=True) as bar:
+        for batch in batches:
+            yield batch
+            bar.update(len(batch))

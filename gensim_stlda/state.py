@@ -1,0 +1,309 @@
+"""All that a model has learned, as NumPy arrays that the engine borrows."""
+
+import copy
+from dataclasses import asdict
+from typing import Any, Self
+
+import numpy as np
+from gensim.matutils import dirichlet_expectation
+
+from . import priors
+from ._core import kernel
+from ._core.chunk import Chunk
+from ._core.keys import Keys
+from .limits import max_terms
+from .settings import Settings
+
+# These mirror the structs in _core/tables.pxi, which describe the fields.
+WORD = np.dtype([("count", "f8"), ("weight", "f8"), ("stamp", "i8"), ("period", "f4"), ("eta", "f4")])
+CLOCK = np.dtype(
+    [(name, "i8") for name in ("documents", "counted", "visits", "due", "terms")]
+    + [(name, "f8") for name in ("eta_total", "count_unit", "weight_unit")]
+)
+LONG_RUN, RECENT, SEEDED, USAGE = range(4)  # The rows of `totals`.
+
+
+def aligned_zeros(rows: int, width: int) -> np.ndarray:
+    """A float32 table whose rows start on cache lines. It takes no memory until it is written."""
+    block = np.zeros(rows * width + 16, np.float32)
+    start = -block.ctypes.data % 64 // 4
+    return block[start : start + rows * width].reshape(rows, width)
+
+
+class State:
+    """A model's tables, priors, keys and clock. It also answers what gensim's tools ask of an `LdaState`."""
+
+    def __init__(self, settings: Settings, alpha: Any, eta: Any, num_terms: int | None) -> None:
+        self.settings = settings
+        self.num_topics, width = settings.num_topics, settings.row_width
+        self.set_alpha(alpha)
+        eta_values = priors.resolve_eta(eta, self.num_topics, num_terms)
+        self.eta_per_count = priors.AUTO_ETA_PER_COUNT if priors.is_auto(eta) else 0.0
+        self.new_eta = float(np.float32(np.median(eta_values)))
+
+        self.clock = np.zeros(1, CLOCK)
+        self.clock["count_unit"] = self.clock["weight_unit"] = 1
+        self.totals = np.zeros((4, width))
+        self.grid_priors = np.zeros((2, 8))
+        for row, grid in zip(self.grid_priors, (settings.strengths, settings.word_weights), strict=True):
+            row[: len(grid)] = 0.5 / len(grid)
+            row[0] += 0.5
+        self.keys = Keys(settings.make_link(self.alpha).state_rows * width, settings.max_keys)
+
+        terms = eta_values.shape[-1] if eta_values.ndim else num_terms or 0
+        self._allocate(terms + 1)
+        self.seeds = aligned_zeros(terms if eta_values.ndim == 2 else 0, width)
+        if eta_values.ndim == 2:
+            self.seeds[:, : self.num_topics] = eta_values.T
+        self.words["eta"][:terms] = 0 if eta_values.ndim == 2 else eta_values
+        self._recount(terms)
+
+    # The engine
+
+    _engine: "kernel.Engine | None" = None
+    named_terms = 0  # The dictionary's size, which the model sets. Reads cover words that are not yet learned.
+
+    @property
+    def engine(self) -> "kernel.Engine":
+        if self._engine is None:
+            self._engine = kernel.Engine(self, self.settings.make_link(self.alpha), self.settings.word_weights)
+        return self._engine
+
+    def learn(self, chunk: Chunk, counting: bool, in_order: bool, workers: int, outputs: Any = None) -> None:
+        """One pass over a chunk. A corpus's first pass is `counting`, and its last is `in_order`."""
+        if not self.engine.has_room(chunk):
+            self._grow(chunk.num_terms)
+        keys = self.keys if in_order else None
+        if keys is not None:
+            keys.assign(chunk)
+        position, size = 0, len(chunk)
+        while position < size:
+            if self.engine.is_due():
+                self._attend()
+            position = self.engine.learn(chunk, position, keys, counting, workers, outputs)
+
+    def _attend(self) -> None:
+        """The slow, rare work between documents."""
+        visits = int(self.clock["visits"][0])
+        if self.learns_alpha and visits:
+            self.alpha = priors.auto_alpha(self.totals[USAGE, : self.num_topics]).astype(np.float32)
+            self._engine = None
+        self.totals[USAGE] *= 0.8
+        self.clock["due"] = visits + min(max(visits, 32), 2048)
+
+    # The vocabulary
+
+    @property
+    def terms(self) -> int:
+        """How many rows are in use."""
+        return int(self.clock["terms"][0])
+
+    @property
+    def num_terms(self) -> int:
+        return max(self.terms, self.named_terms)
+
+    def _allocate(self, rows: int) -> None:
+        self._engine = None
+        self.long_run, self.recent = (aligned_zeros(rows, self.settings.row_width) for _ in range(2))
+        self.words = np.zeros(rows, WORD)
+        self.words["eta"] = self.new_eta
+
+    def _recount(self, terms: int) -> None:
+        """Set every total from the first `terms` rows."""
+        words = self.words[:terms]
+        self.clock["terms"], self.clock["eta_total"] = terms, words["eta"].sum(dtype=float)
+        self.totals[SEEDED] = self.seeds.sum(axis=0, dtype=float)
+        self.totals[LONG_RUN] = self.totals[RECENT] = 0
+        for total, table, scales in (LONG_RUN, self.long_run, words["count"]), (RECENT, self.recent, self._fades()):
+            used = np.flatnonzero(scales)
+            for rows in np.array_split(used, len(used) * table.shape[1] // 2**20 + 1):
+                self.totals[total] += scales[rows] @ table[rows]
+
+    def _fades(self) -> np.ndarray:
+        """What each word's recent row is worth now."""
+        words = self.words[: self.terms]
+        return kernel.fades(self.clock["documents"][0] - words["stamp"]) * (words["weight"] > 0)
+
+    def _rows_moved(self, capacity: int, old: Any, new: Any) -> Self:
+        """A state with tables of this capacity, in which rows `old` are at `new`. The rest is shared."""
+        moved = copy.copy(self)
+        moved._allocate(capacity)
+        moved.words[new] = self.words[old]
+        moved.long_run[new] = self.long_run[old]
+        moved.recent[new] = self.recent[old]
+        return moved
+
+    def _grow(self, terms: int) -> None:
+        used = slice(self.terms)
+        capacity = min(max(terms, 3 * len(self.words) // 2), max_terms(self.num_topics)) + 1
+        vars(self).update(vars(self._rows_moved(capacity, used, used)))
+
+    def renumbered(self, old_ids: np.ndarray) -> Self:
+        """A new state whose word i is this one's word `old_ids[i]`, or a new word for -1."""
+        new = np.flatnonzero((old_ids >= 0) & (old_ids < self.terms))
+        old, terms = old_ids[new], int(new.max(initial=-1)) + 1
+        state = self._rows_moved(terms + 1, old, new)
+        for name in "clock", "totals", "grid_priors", "keys":
+            setattr(state, name, copy.deepcopy(getattr(self, name)))
+        seeded = old < len(self.seeds)
+        state.seeds = aligned_zeros(int(new[seeded].max(initial=-1)) + 1, self.settings.row_width)
+        state.seeds[new[seeded]] = self.seeds[old[seeded]]
+        state._recount(terms)
+        return state
+
+    # Topics
+
+    def topics(self, which: Any = None, current: bool = False) -> np.ndarray:
+        """Each word's chance under these topics, or under all."""
+        chances = self.engine.word_chances(np.arange(self.num_terms), which, current)
+        if self.num_terms > self.terms:
+            chances /= chances.sum(axis=1, keepdims=True)
+        return chances
+
+    @property
+    def topic_tokens(self) -> np.ndarray:
+        """How many tokens each long-run topic holds."""
+        return self.totals[LONG_RUN, : self.num_topics] / self.clock["count_unit"][0]
+
+    @property
+    def word_counts(self) -> np.ndarray:
+        """How often each word has occurred, after forgetting."""
+        return self.words["count"][: self.terms] / self.clock["count_unit"][0]
+
+    def _eta_shares(self) -> np.ndarray:
+        """Each topic's part of a word's prior."""
+        sizes = self.topic_tokens + kernel.EMPTY_TOPIC_TOKENS
+        return sizes / sizes.sum() if self.eta_per_count else np.ones(self.num_topics)
+
+    def lambda_totals(self) -> np.ndarray:
+        """The row sums of `get_lambda()`, over the learned words."""
+        eta_total = self.clock["eta_total"][0] + self.eta_per_count * self.topic_tokens.sum() + 1e-20
+        return self.topic_tokens + eta_total * self._eta_shares() + self.totals[SEEDED, : self.num_topics]
+
+    def prior_of(self, words: np.ndarray) -> np.ndarray:
+        """The prior of each of these learned words under each topic."""
+        eta = self.words["eta"][words] + self.eta_per_count * self.words["count"][words] / self.clock["count_unit"][0]
+        table = np.outer(eta.astype(np.float32), self._eta_shares().astype(np.float32))
+        seeded = words < len(self.seeds)
+        table[seeded] += self.seeds[words[seeded], : self.num_topics]
+        return table
+
+    def set_alpha(self, alpha: Any) -> None:
+        self.alpha = priors.resolve_alpha(alpha, self.num_topics).astype(np.float32)
+        self.learns_alpha = priors.is_auto(alpha)
+        self._engine = None
+
+    def backdate(self, documents: int) -> None:
+        """Count topics that came from elsewhere as the work of this many documents."""
+        self.clock["documents"] = documents
+        for name in "visits", "counted":
+            self.clock[name] = max(self.clock[name][0], documents)
+
+    def forget_recent(self) -> None:
+        """Drop the recent topics, the keys and the engine's scratch space."""
+        self._engine = None
+        self.recent = aligned_zeros(*self.recent.shape)
+        self.totals[RECENT] = 0
+        self.keys = Keys(self.keys.width, self.keys.max_keys)
+
+    # gensim's LdaState
+
+    @property
+    def numdocs(self) -> int:
+        return int(self.clock["documents"][0])
+
+    @property
+    def eta(self) -> np.ndarray:
+        """The prior over words: a table if topics were seeded, and otherwise the mean over topics."""
+        eta = np.full(self.num_terms, self.new_eta, np.float32)
+        eta[: self.terms] = self.words["eta"][: self.terms] + self.eta_per_count * self.word_counts
+        if not len(self.seeds):
+            return eta * np.float32(self._eta_shares().mean())
+        table = np.tile(eta, (self.num_topics, 1))
+        table[:, : len(self.seeds)] += self.seeds[:, : self.num_topics].T
+        return table
+
+    @property
+    def sstats(self) -> np.ndarray:
+        """A copy of the long-run counts, topics by words. Assign the whole array to change them."""
+        counts = np.zeros((self.num_terms, self.num_topics), np.float32)
+        scales = self.word_counts.astype(np.float32)[:, None]
+        np.multiply(self.long_run[: self.terms, : self.num_topics], scales, out=counts[: self.terms])
+        counts.flags.writeable = False  # A write to the copy would be lost.
+        return counts.T
+
+    @sstats.setter
+    def sstats(self, counts: np.ndarray) -> None:
+        counts = np.maximum(np.asarray(counts, np.float32), 0)
+        if counts.shape != (self.num_topics, self.num_terms) or not np.isfinite(counts).all():
+            raise ValueError(f"sstats must be finite, with shape ({self.num_topics}, {self.num_terms})")
+        terms = self.num_terms
+        self._grow(terms)
+        occurrences = counts.sum(axis=0, dtype=float)
+        self.long_run[:terms, : self.num_topics] = (counts / np.maximum(occurrences, 1e-30).astype(np.float32)).T
+        self.words["count"][:terms] = occurrences * self.clock["count_unit"][0]
+        self.words["weight"][:terms] = occurrences * self.clock["weight_unit"][0]
+        # Topics that are given are not young, whatever the clock says.
+        for name in "visits", "counted":
+            self.clock[name] = max(self.clock[name][0], kernel.SETTLED_DOCUMENTS_PER_TOPIC * self.num_topics)
+        self.forget_recent()
+        self._recount(terms)
+
+    def get_lambda(self) -> np.ndarray:
+        """The counts plus the prior, topics by words."""
+        chances = self.engine.word_chances(np.arange(self.num_terms), None, False)
+        chances *= self.lambda_totals().astype(np.float32)[:, None]
+        return chances
+
+    def get_Elogbeta(self) -> np.ndarray:
+        return dirichlet_expectation(self.get_lambda())
+
+    # Saving
+
+    def to_record(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """Plain values, and arrays that may be views of the live ones."""
+        _, (_, _, slots, links) = self.keys.__reduce__()
+        values = {name: getattr(self, name) for name in ("learns_alpha", "eta_per_count", "new_eta")}
+        arrays = {name: getattr(self, name) for name in ("alpha", "clock", "totals", "grid_priors", "seeds")}
+        recent_words = np.flatnonzero(self._fades())
+        arrays |= {"long_run": self.long_run[: self.terms + 1], "words": self.words[: self.terms + 1]}
+        arrays |= {"recent_words": recent_words, "recent": self.recent[recent_words], "links": links}
+        return values | {"settings": asdict(self.settings), "slots": slots}, arrays
+
+    @classmethod
+    def from_record(cls, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+        """The state that gave this record. It takes over the arrays, after checking all that the engine trusts."""
+        state = cls(Settings(**values["settings"]), arrays["alpha"], None, 0)
+        state.learns_alpha = bool(values["learns_alpha"])
+        state.eta_per_count, state.new_eta = float(values["eta_per_count"]), float(values["new_eta"])
+        for name in "clock", "totals", "grid_priors":
+            setattr(state, name, _checked(arrays, name, getattr(state, name)).copy())
+        state.words = _checked(arrays, "words", state.words, state.terms + 1)
+        state.long_run = _checked(arrays, "long_run", state.long_run, state.terms + 1)
+        state.seeds = _checked(arrays, "seeds", state.seeds, min(len(arrays["seeds"]), state.terms))
+        state.recent = aligned_zeros(*state.long_run.shape)
+        state.recent[arrays["recent_words"]] = _checked(arrays, "recent", state.recent, len(arrays["recent_words"]))
+        links = _checked(arrays, "links", state.keys.rows, len(values["slots"]))
+        state.keys = Keys(state.keys.width, state.keys.max_keys, values["slots"], links)
+        if not (state.clock["count_unit"][0] > 0 and state.clock["weight_unit"][0] > 0):
+            raise ValueError("the clock's units are not positive")
+        return state
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    def __reduce__(self) -> tuple:
+        return State.from_record, self.to_record()
+
+
+def _checked(arrays: dict[str, np.ndarray], name: str, like: np.ndarray, rows: int | None = None) -> np.ndarray:
+    """The named array, if it is shaped and typed `like` this one, finite and not negative."""
+    array, shape = arrays[name], (len(like) if rows is None else rows, *like.shape[1:])
+    if array.shape != shape or array.dtype != like.dtype:
+        raise ValueError(f"{name} is {array.dtype} {array.shape}, not {like.dtype} {shape}")
+    for field in [array[field] for field in array.dtype.names] if array.dtype.names else [array]:
+        if not 0 <= field.min(initial=0) <= field.max(initial=0) < np.inf:
+            raise ValueError(f"{name} holds a value that is negative or not finite")
+    return np.require(array, requirements=["C", "A", "W"])

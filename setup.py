@@ -1,0 +1,37 @@
+"""Builds the Cython core. The engine is compiled once per instruction set, and one is chosen at import."""
+
+import os
+import platform
+
+from Cython.Build import cythonize
+from setuptools import Extension, setup
+
+# Bounds checks for every read and write, raw pointers included. docs/development.md shows how to run such a build.
+CHECKED = os.environ.get("GENSIM_STLDA_CHECKED") == "1"
+SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
+OPTIMISE = ["-O1"] if CHECKED else ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"]
+
+ENGINES = {"baseline": ["-DLANES=4"]}
+if platform.machine().lower() in ("x86_64", "amd64"):
+    ENGINES["avx2"] = ["-DLANES=8", "-mavx2", "-mfma"]
+    ENGINES["avx512"] = ["-DLANES=16", "-mavx512f", "-mfma"]
+
+
+def extension(name, flags=()):
+    return Extension(
+        f"gensim_stlda._core.{name}",
+        [f"gensim_stlda/_core/{name}.pyx"],
+        extra_compile_args=[*OPTIMISE, *flags, *SANITIZERS],
+        extra_link_args=SANITIZERS,
+    )
+
+
+setup(
+    ext_modules=cythonize(
+        [extension(name) for name in ("chunk", "reader", "keys", "results", "cpu")]
+        + [extension(name, flags) for name, flags in ENGINES.items()],
+        build_dir="build/checked" if CHECKED else "build/cython",
+        compiler_directives={"language_level": 3, "cdivision": True, "boundscheck": CHECKED, "wraparound": False},
+    ),
+    options={"build_ext": {"parallel": os.cpu_count()}},
+)
