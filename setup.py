@@ -12,6 +12,7 @@ SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CH
 OPTIMISE = ["-O1"] if CHECKED else ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"]
 
 ENGINES = {"baseline": ["-DLANES=4"]}
+LAB = os.environ.get("LAB")
 if platform.machine().lower() in ("x86_64", "amd64"):
     ENGINES["avx2"] = ["-DLANES=8", "-mavx2", "-mfma"]
     ENGINES["avx512"] = ["-DLANES=16", "-mavx512f", "-mfma"]
@@ -29,7 +30,7 @@ def extension(name, flags=()):
 setup(
     ext_modules=cythonize(
         [extension(name) for name in ("chunk", "reader", "keys", "results", "cpu")]
-        + [extension(name, flags) for name, flags in ENGINES.items()],
+        + [extension(name, flags) for name, flags in ENGINES.items() if not LAB or name == "avx2"],
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={"language_level": 3, "cdivision": True, "boundscheck": CHECKED, "wraparound": False},
     ),

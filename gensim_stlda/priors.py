@@ -10,7 +10,7 @@ from .errors import PriorShapeError
 from .limits import MAX_PRIOR
 
 # Under eta="auto" a word's prior, summed over the topics, is AUTO_ETA plus AUTO_ETA_PER_COUNT for each occurrence.
-AUTO_ETA = float(os.environ.get("ETA", 0.5))
+AUTO_ETA = float(os.environ.get("ETA", 1.5))
 AUTO_ETA_PER_COUNT = float(os.environ.get("ETAC", 0.02))
 SMALLEST = 1e-8
 
@@ -19,19 +19,19 @@ def is_auto(prior: Any) -> bool:
     return isinstance(prior, str) and prior == "auto"
 
 
-def auto_alpha(usage: np.ndarray) -> np.ndarray:
+def auto_alpha(usage: np.ndarray, mean_size: float) -> np.ndarray:
     """Part of a fixed total is spread evenly, and the rest by how many documents use each topic."""
     even = 1 / len(usage)
-    total = max(1.0, len(usage) ** 0.5 / 6) * float(os.environ.get("AL", 1))
+    total = max(1.0, (len(usage) * mean_size) ** 0.5 / 40 * float(os.environ.get("AL", 1)))
     asym = float(os.environ.get("ASYM", 0.5))
     relative = 1 - asym + asym * (usage + 1) / (usage + 1).mean()
     # Steps of 4% let the copula reuse its tables.
-    return total * even * np.exp2(np.round(16 * np.log2(relative)) / 16)
+    return (even * np.exp2(np.round(16 * np.log2(total * relative)) / 16)).astype(np.float32)
 
 
 def resolve_alpha(alpha: Any, num_topics: int) -> np.ndarray:
     if is_auto(alpha):
-        return auto_alpha(np.zeros(num_topics))
+        return auto_alpha(np.zeros(num_topics), 0)
     if isinstance(alpha, str) and alpha == "asymmetric":
         weights = 1 / (np.arange(num_topics) + np.sqrt(num_topics))
         return weights / weights.sum()

@@ -18,7 +18,7 @@ from .settings import Settings
 WORD = np.dtype([("count", "f8"), ("weight", "f8"), ("stamp", "i8"), ("period", "f4"), ("eta", "f4")])
 CLOCK = np.dtype(
     [(name, "i8") for name in ("documents", "counted", "visits", "due", "terms")]
-    + [(name, "f8") for name in ("eta_total", "count_unit", "weight_unit")]
+    + [(name, "f8") for name in ("mean_size", "eta_total", "count_unit", "weight_unit")]
 )
 LONG_RUN, RECENT, SEEDED, USAGE = range(4)  # The rows of `totals`.
 
@@ -86,7 +86,7 @@ class State:
         """The slow, rare work between documents."""
         visits = int(self.clock["visits"][0])
         if self.learns_alpha and visits:
-            self.alpha = priors.auto_alpha(self.totals[USAGE, : self.num_topics]).astype(np.float32)
+            self.alpha = priors.auto_alpha(self.totals[USAGE, : self.num_topics], self.clock["mean_size"][0])
             self._engine = None
         self.totals[USAGE] *= 0.8
         self.clock["due"] = visits + min(max(visits, 32), 2048)

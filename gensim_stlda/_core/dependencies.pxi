@@ -4,32 +4,55 @@ cdef enum:
     FLUSH_EVERY = 16  # Likelihood ratios are multiplied this many at a time between logarithms.
 
 
+# One sweep commits early to a reading of the document, and then hardly needs the previous one. The link score
+# discounts that reading, which separates related from unrelated neighbours better.
+cdef double LINK_TRUST = 0.05
+
+
 cdef struct Report:
     double topic_dependency, word_dependency, link, surprise, new_words, length
 
 
-cdef void collect_evidence(Fit fit, bint of_words) noexcept nogil:
-    """The first sweep, left to right under α. Each word type counts once, or bursty words would fake a dependency."""
-    cdef int i, shift, size = fit.draft.size, width = fit.draft.width, lag = size > LONG_DOCUMENT
-    cdef int num_shifts = fit.link.num_shifts if fit.previous else 0
+cdef int scrambling_step(int size) noexcept nogil:
+    """A step near the golden section that visits each of `size` places once."""
+    cdef int step = <int>(0.618 * size), a = 0, b
+    while a != 1:
+        step += 1
+        a, b = size, step
+        while b:
+            a, b = b, a % b
+    return step
+
+
+cdef void collect_evidence(Fit fit, bint of_words, bint for_link) noexcept nogil:
+    """The first sweep, under α, which notes each word's chance given the words before it.
+
+    Each word type counts once, or bursty words would fake a dependency. So would the order of the ids, in which
+    common words come first, so it is scrambled.
+    """
+    cdef int size = fit.draft.size, width = fit.draft.width, step = scrambling_step(size)
+    cdef int turn, shift, i = 0, last = 0, num_shifts = fit.link.num_shifts if fit.previous else 0
+    cdef bint lag = size > LONG_DOCUMENT
     cdef const lanes* shifts[GRID]
     cdef Evidence* evidence
     cdef Token* token
     for shift in range(num_shifts):
         shifts[shift] = fit.narrow(fit.all_shifts + shift * fit.tables.width, fit.shift_space + shift * width)
-    for i in range(size):
-        evidence, token = fit.evidence + i, fit.draft.tokens + i
+    for turn in range(size):
+        evidence, token = fit.evidence + turn, fit.draft.tokens + i
         if of_words:
             evidence.long_run = dot(fit.draft.shares + i * width, fit.weights, width)
         fit.share_out(i)
-        evidence.per_current = token.scale
+        evidence.count, evidence.per_current = token.count, token.scale
         for shift in range(num_shifts):
             evidence.shifts[shift] = dot(fit.chances + i * width, shifts[shift], width)
+        evidence.of_alpha = dot(fit.chances + i * width, fit.prior, width) * token.scale if for_link else 0
         token.held, token.topic = min(token.count, 1), HELD_SOFTLY
-        if i >= lag:
-            fit.put_back(i - lag)
+        if turn >= lag:
+            fit.put_back(last if lag else i)
+        last, i = i, i + step - (size if i + step >= size else 0)
     if lag:
-        fit.put_back(size - 1)
+        fit.put_back(last)
 
 
 cdef inline void flush(Belief* belief, double* above, double* below) noexcept nogil:
@@ -39,27 +62,30 @@ cdef inline void flush(Belief* belief, double* above, double* below) noexcept no
         above[g] = below[g] = 1
 
 
-cdef void weigh_strengths(Fit fit) noexcept nogil:
+cdef void weigh_strengths(Fit fit, Belief* belief, double trust) noexcept nogil:
+    """Add the words' log-likelihood under each λ to `belief`. Each word counts for `trust` in predicting the next."""
     cdef double above[GRID]
     cdef double below[GRID]
     cdef double ratios[GRID]
     cdef double seen = 0, gain
+    cdef const Evidence* evidence
     cdef int i, g, shift, size = fit.draft.size
     for g in range(GRID):
         above[g] = below[g] = 1
     for i in range(size):
+        evidence = fit.evidence + i
         for g in range(GRID):
-            ratios[g] = 1
+            ratios[g] = trust + (1 - trust) * evidence.of_alpha
         for shift in range(fit.link.num_shifts):
-            gain = fit.evidence[i].shifts[shift] * fit.evidence[i].per_current
+            gain = evidence.shifts[shift] * evidence.per_current
             for g in range(GRID):
                 ratios[g] += fit.link.coefficients[shift][g] * gain
         for g in range(GRID):
             above[g] *= max(ratios[g], 1e-6) * (fit.masses[0] + seen)
             below[g] *= fit.masses[g] + seen
-        seen += fit.draft.tokens[i].held
+        seen += trust * min(evidence.count, 1)
         if i % FLUSH_EVERY == FLUSH_EVERY - 1 or i == size - 1:
-            flush(&fit.topic_belief, above, below)
+            flush(belief, above, below)
 
 
 cdef void weigh_word_weights(Fit fit, const Grid* grid) noexcept nogil:
@@ -79,12 +105,12 @@ cdef void weigh_word_weights(Fit fit, const Grid* grid) noexcept nogil:
             flush(&fit.word_belief, above, below)
 
 
-cdef double weigh(Fit fit, const Grid* word_weights) noexcept nogil:
+cdef double weigh(Fit fit, const Grid* word_weights, bint for_link) noexcept nogil:
     """Sweep once and find both posteriors. Returns what the dependencies add to the words' log-likelihood."""
     cdef double gain = 0
-    collect_evidence(fit, not word_weights.fixed)
+    collect_evidence(fit, not word_weights.fixed, for_link)
     if fit.previous:
-        weigh_strengths(fit)
+        weigh_strengths(fit, &fit.topic_belief, 1)
         gain += log_mean_ratio(&fit.topic_belief, 0, fit.topic_belief.posterior)
     if not word_weights.fixed:
         weigh_word_weights(fit, word_weights)
@@ -92,18 +118,27 @@ cdef double weigh(Fit fit, const Grid* word_weights) noexcept nogil:
     return gain
 
 
+cdef double link_score(Fit fit) noexcept nogil:
+    """The log Bayes factor of λ > 0 against λ = 0."""
+    cdef Belief belief = fit.topic_belief
+    if fit.previous == NULL or fit.draft.size == 0:
+        return 0
+    memset(belief.log_ratio, 0, sizeof(belief.log_ratio))
+    weigh_strengths(fit, &belief, LINK_TRUST)
+    return log_mean_ratio(&belief, 1, belief.posterior) - belief.log_ratio[0]
+
+
 cdef Report report_on(Fit fit, const Grid* strengths, const Grid* word_weights, double gain) noexcept nogil:
     """What `weigh` found, which returned `gain`."""
-    cdef double linked[GRID]
     cdef double log_likelihood = gain, seen = 0, length = fit.length or 1
     cdef int i
     for i in range(fit.draft.size):
-        log_likelihood -= fit.draft.tokens[i].count * log(fit.evidence[i].per_current * (fit.masses[0] + seen))
-        seen += fit.draft.tokens[i].held
+        log_likelihood -= fit.evidence[i].count * log(fit.evidence[i].per_current * (fit.masses[0] + seen))
+        seen += min(fit.evidence[i].count, 1)
     return Report(
         posterior_geometric_mean(strengths, &fit.topic_belief),
         posterior_mean(word_weights, &fit.word_belief),
-        log_mean_ratio(&fit.topic_belief, 1, linked) if fit.previous and fit.draft.size else 0,
+        link_score(fit),
         -log_likelihood / length if fit.draft.size else 0,
         fit.unknown / length,
         fit.length,

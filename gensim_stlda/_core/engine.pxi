@@ -16,7 +16,7 @@ import numpy as np
 
 import os
 cdef float T[40]
-_T = [200, 30, 400, 5, 3.5, .005, .002, 2, 32, 32, 64, 128, 256, 10, 2, 1, 14, 4, 1, 1, 3, 2, 2, 2, 0.5] + [0] * 15
+_T = [200, 15, 6000, 3.5, 3.5, .005, .002, 1, 32, 32, 64, 128, 256, 10, 2, 1, 14, 4, 1, 1, 3, 2, 2, 3, 0.5, 7, 2.5, 20] + [0] * 12
 for _kv in os.environ.get("KNOBS", "").split():
     _T[int(_kv.split("=")[0])] = float(_kv.split("=")[1])
 T[:] = _T
@@ -155,7 +155,7 @@ cdef class Engine:
         run.size = 0
         fit.expect(&self.strengths, previous, &self.word_weights)
         fit.load(run.next_draft(chunk.entries, chunk.longest), 0, False)
-        weigh(fit, &self.word_weights)
+        weigh(fit, &self.word_weights, False)
         # λ's posterior often has two modes, so "no link" and "linked" are fitted apart.
         cdef double unlinked = fit.topic_belief.posterior[0]
         cdef double linked[GRID]

@@ -48,7 +48,7 @@ cdef class Job:
                 if self.position > (<Run>self.runs[r]).first and entries + span.size // 2 >= target:
                     break
                 if span.size and self.task.learning:
-                    self.tables.admit(self.task.entries[span.start + span.size - 1].id)
+                    self.tables.admit(self.task.entries + span.start, span.size, visit)
                     visit += 1
                 entries += span.size
                 self.position += 1

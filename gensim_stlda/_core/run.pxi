@@ -140,7 +140,7 @@ cdef class Run:
         cdef Outcome* outcome = self.outcomes + self.size
         self.fit.expect(self.strengths, self.previous_state(task, task.spans[d].slot), self.word_weights)
         self.fit.load(draft, random if task.learning else 0, False)
-        cdef double gain = weigh(self.fit, self.word_weights)
+        cdef double gain = weigh(self.fit, self.word_weights, task.reports != NULL)
         if task.reports:
             task.reports[d] = report_on(self.fit, self.strengths, self.word_weights, gain)
         self.fit.blend_priors(self.fit.topic_belief.posterior, 0)

@@ -14,6 +14,7 @@ cdef struct Clock:
     long long visits     # By any pass.
     long long due        # The visit at which `State` wants control back.
     long long terms
+    double mean_size     # Word types per document, lately.
     double eta_total
     double count_unit    # What one occurrence adds now. Growing the unit fades the past without touching it.
     double weight_unit
@@ -119,11 +120,13 @@ cdef class Tables:
             of_recent[k] = word_dependency / (<float>self.recent_totals[k] + RECENT_PRIOR)
             kept[k] = 1 - word_dependency + of_recent[k] * RECENT_PRIOR
 
-    cdef void admit(self, int word) noexcept nogil:
-        """Let the vocabulary reach this word."""
-        if word >= self.clock.terms:
-            self.clock.eta_total += (word + 1 - self.clock.terms) * self.new_eta
-            self.clock.terms = word + 1
+    cdef void admit(self, const Entry* entries, int size, long long visit) noexcept nogil:
+        """Note a document's size, and let the vocabulary reach its last word."""
+        cdef Clock* clock = self.clock
+        clock.mean_size += (size - clock.mean_size) / (min(visit, 10000) + 1)
+        if entries[size - 1].id >= clock.terms:
+            clock.eta_total += (entries[size - 1].id + 1 - clock.terms) * self.new_eta
+            clock.terms = entries[size - 1].id + 1
 
     cdef inline void add_long_run(
         self, Entry entry, const lanes* shares, float scale, bint counting, lanes* change
@@ -173,7 +176,7 @@ cdef class Tables:
         cdef double fade = FADE[documents] if documents < FADE_STEPS else 0
         cdef int k
         for k in range(documents):
-            clock.weight_unit *= max(1 + MEMORY_RATIO / (self.age() + MEMORY_START), self.forgetting)
+            clock.weight_unit *= max(1 + (MEMORY_RATIO if in_order and counting else T[26] if in_order else T[25]) / (self.age() + T[27] + MEMORY_START / clock.mean_size), self.forgetting)
             clock.visits += 1
             if counting:
                 clock.counted += 1
