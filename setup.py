@@ -9,10 +9,11 @@ from setuptools import Extension, setup
 # Bounds checks for every read and write, raw pointers included. docs/development.md shows how to run such a build.
 CHECKED = os.environ.get("GENSIM_STLDA_CHECKED") == "1"
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"] if CHECKED else []
-OPTIMISE = ["-O1"] if CHECKED else ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv"]
+OPTIMISE = (
+    ["-O1"] if CHECKED else ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math", "-fno-wrapv", "-funroll-loops"]
+)
 
 ENGINES = {"baseline": ["-DLANES=4"]}
-LAB = os.environ.get("LAB")
 if platform.machine().lower() in ("x86_64", "amd64"):
     ENGINES["avx2"] = ["-DLANES=8", "-mavx2", "-mfma"]
     ENGINES["avx512"] = ["-DLANES=16", "-mavx512f", "-mfma"]
@@ -30,7 +31,7 @@ def extension(name, flags=()):
 setup(
     ext_modules=cythonize(
         [extension(name) for name in ("chunk", "reader", "keys", "results", "cpu")]
-        + [extension(name, flags) for name, flags in ENGINES.items() if not LAB or name == "avx2"],
+        + [extension(name, flags) for name, flags in ENGINES.items()],
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={"language_level": 3, "cdivision": True, "boundscheck": CHECKED, "wraparound": False},
     ),

@@ -14,24 +14,26 @@ from gensim import utils
 from gensim.models import LdaModel
 from gensim.models.callbacks import Callback
 
-from . import convert
+from . import cluster, convert
 from ._core.chunk import Chunk
 from .corpus import Bow, Corpus, KeyList, as_corpus, count_documents, say_what_was_learned
+from .drift import Drift
 from .errors import ModelFileError
-from .lda_api import LdaReads
+from .insights import Insights
 from .limits import MAX_WORKERS
+from .posterior import PosteriorSampling
 from .progress import with_progress
 from .settings import Dependency, Settings, check_whole
 from .state import State
 from .storage import Location
-from .trace import Step, Trace
+from .trace import Recorder, Step, Trace, blank_outputs
 from .training import plan_passes, spools
 from .vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
 
 
-class StreamModel(LdaReads):
+class StreamModel(Drift, Insights, PosteriorSampling):
     """What :class:`~gensim_stlda.StreamingLdaModel` and :class:`~gensim_stlda.CopulaLdaModel` have in common.
 
     The positional arguments are `LdaModel`'s, in its order; :doc:`/from-gensim` says what each does here.
@@ -51,6 +53,7 @@ class StreamModel(LdaReads):
     """
 
     _link: str
+    _client: Any = None  # A Dask client that the user gave. It is not saved.
 
     def __init_subclass__(cls) -> None:
         if "_link" in vars(cls):
@@ -97,6 +100,7 @@ class StreamModel(LdaReads):
         self.minimum_probability, self.minimum_phi_value = minimum_probability, minimum_phi_value
         self.per_word_topics, self.callbacks = per_word_topics, callbacks
         self.distributed = bool(distributed)
+        self._client = None if isinstance(distributed, bool) or not distributed else distributed
         # These have no effect here, but gensim's tools and users' scripts read them.
         self.decay, self.offset, self.gamma_threshold, self.batch = decay, offset, gamma_threshold, batch
         self.update_every, self.eval_every = update_every, eval_every
@@ -172,6 +176,9 @@ class StreamModel(LdaReads):
             passes = check_whole("passes", passes, 0)
         if not passes:
             return
+        if self.distributed and cluster.is_sharded(corpus):
+            cluster.train(self, corpus, keys, passes, self._client, progress)
+            return
         corpus = as_corpus(corpus)
         chunksize = self.chunksize if chunksize is None else check_whole("chunksize", chunksize, 1)
         reader = self._chunks(corpus, keys, chunksize if passes == 1 else 2**20)
@@ -187,7 +194,9 @@ class StreamModel(LdaReads):
                 return
             with closing(spools(chunks)) as parts:
                 for spool in parts:
-                    for number, (part, counting, in_order) in enumerate(plan_passes(spool, passes, self._state, self.workers)):
+                    for number, (part, counting, in_order) in enumerate(
+                        plan_passes(spool, passes, self._state, self.workers)
+                    ):
                         for chunk in with_progress(part, progress, spool.documents, f"pass {number + 1} of {passes}"):
                             self._learn(chunk, counting, in_order, self.workers)
                             learned += len(chunk) * counting
@@ -216,7 +225,7 @@ class StreamModel(LdaReads):
     def observe(self, bow: Bow, key: Hashable = None) -> Step:
         """Learn one document, as the next with this key, and report on it."""
         chunk = self._pack(bow, key)
-        mixtures, scores = outputs = self._blank_outputs(1)
+        mixtures, scores = outputs = blank_outputs(1, self._state.num_topics)
         self._learn(chunk, True, True, 1, outputs)
         return Step(mixtures[0].astype(self.dtype, copy=False), *scores.tolist()[0][:-1])
 
@@ -226,28 +235,22 @@ class StreamModel(LdaReads):
         With `learn=False` the topics are frozen, the links advance in scratch space, and the model stays as it was.
         """
         corpus = as_corpus(corpus)
-        parts, seen_keys = [self._blank_outputs(0)], []
         with self._lock:
             scratch = None if learn else copy(self._state.keys)
+            recorder = Recorder(self, keys is not None, learn)
         try:
             for chunk in with_progress(self._chunks(corpus, keys), progress, count_documents(corpus), "tracing"):
-                outputs = self._blank_outputs(len(chunk))
-                if scratch is None:
-                    self._learn(chunk, True, True, 1, outputs)
-                else:
-                    with self._lock:
+                outputs = blank_outputs(len(chunk), self.num_topics)
+                with self._lock:
+                    if scratch is None:
+                        self._learn(chunk, True, True, 1, outputs)
+                    else:
                         self._state_to_read(chunk.numbering).engine.follow(chunk, scratch, outputs)
-                parts.append(outputs)
-                seen_keys += chunk.keys or ()
+                    recorder.add(chunk, *outputs)
         except BaseException as error:
-            say_what_was_learned(error, sum(len(scores) for _, scores in parts) * learn)
+            say_what_was_learned(error, recorder.documents * learn)
             raise
-        mixtures, scores = (np.concatenate(arrays) for arrays in zip(*parts, strict=True))
-        return Trace(mixtures.astype(self.dtype, copy=False), *scores.T.copy(), None if keys is None else seen_keys)
-
-    def _blank_outputs(self, documents: int) -> tuple[np.ndarray, np.ndarray]:
-        """For the engine to fill: mixtures, and rows of `Step`'s other fields followed by the tokens."""
-        return np.zeros((documents, self._state.num_topics), np.float32), np.empty((documents, len(Step._fields)))
+        return recorder.finish()
 
     # Predicting
 

@@ -25,14 +25,20 @@ def document_terms(state: State, chunk: Chunk, gamma: np.ndarray, refine: bool) 
     log_beta = expected_log_chances(state, words)
     peaks = log_beta.max(axis=1)
     beta = np.exp(log_beta - peaks[:, None]) + 1e-300
-    rows, alpha, gamma = np.repeat(np.arange(len(chunk)), np.diff(indptr)), state.alpha.astype(float), gamma.astype(float)
+    rows, alpha, gamma = (
+        np.repeat(np.arange(len(chunk)), np.diff(indptr)),
+        state.alpha.astype(float),
+        gamma.astype(float),
+    )
     entry_beta = beta[columns]
     for steps_left in reversed(range(1 + REFINEMENTS * refine)):
         log_theta = dirichlet_expectation(gamma)
         theta = np.exp(log_theta)
         chances = np.einsum("ik,ik->i", theta[rows], entry_beta) + 1e-300
         if steps_left:
-            gamma = alpha + theta * (sparse.csr_array((counts / chances, columns, indptr), (len(chunk), len(words))) @ beta)
+            gamma = alpha + theta * (
+                sparse.csr_array((counts / chances, columns, indptr), (len(chunk), len(words))) @ beta
+            )
     of_words = counts @ (np.log(chances) + peaks[columns])
     of_mixtures = np.sum((alpha - gamma) * log_theta + gammaln(gamma) - gammaln(alpha))
     return float(of_words + of_mixtures + np.sum(gammaln(alpha.sum()) - gammaln(gamma.sum(axis=1))))

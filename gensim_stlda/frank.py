@@ -58,7 +58,10 @@ def _transitions(strengths: tuple[float, ...]) -> np.ndarray:
 def _cell_moments(alpha: float) -> np.ndarray:
     """The mean and the mean square of a Gamma(α) variable within each cell."""
     bounds = gammainccinv(alpha, EDGES)
-    moments = [alpha * np.diff(gammaincc(alpha + 1, bounds)), alpha * (alpha + 1) * np.diff(gammaincc(alpha + 2, bounds))]
+    moments = [
+        alpha * np.diff(gammaincc(alpha + 1, bounds)),
+        alpha * (alpha + 1) * np.diff(gammaincc(alpha + 2, bounds)),
+    ]
     return np.maximum(np.transpose(moments) / WIDTHS[:, None], 1e-8)
 
 

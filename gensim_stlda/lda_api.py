@@ -108,7 +108,9 @@ class LdaReads(TopicHolder, LdaModel):
             if sstats is not None:
                 ids = documents.arrays()[1]
                 known = np.flatnonzero(ids < len(sstats))
-                sstats += sparse.csr_array((np.ones(len(known)), (ids[known], known)), (len(sstats), len(ids))) @ word_counts
+                sstats += (
+                    sparse.csr_array((np.ones(len(known)), (ids[known], known)), (len(sstats), len(ids))) @ word_counts
+                )
         return np.concatenate(gammas, dtype=self.dtype), None if sstats is None else sstats.T
 
     def get_document_topics(
@@ -151,7 +153,9 @@ class LdaReads(TopicHolder, LdaModel):
         score, documents, tokens = 0.0, 0, 0.0
         for chunk in read_chunks(corpus, None, self._vocabulary, 16 * self.num_topics):
             with self._lock:
-                given = self._infer(chunk)[0] if gamma is None else np.asarray(gamma[documents : documents + len(chunk)])
+                given = (
+                    self._infer(chunk)[0] if gamma is None else np.asarray(gamma[documents : documents + len(chunk)])
+                )
                 score += bound.document_terms(self._state_to_read(chunk.numbering), chunk, given, gamma is None)
             documents += len(chunk)
             tokens += float(chunk.arrays()[2].sum(dtype=float))
@@ -217,14 +221,18 @@ class LdaReads(TopicHolder, LdaModel):
         largest = np.argsort(-self._state.topic_tokens, kind="stable")[:num_topics].tolist()
         chosen = range(self.num_topics) if every else largest
         shown = []
-        for topic, row in zip(chosen, self._topic_rows(None if every else chosen, current) if chosen else (), strict=True):
+        for topic, row in zip(
+            chosen, self._topic_rows(None if every else chosen, current) if chosen else (), strict=True
+        ):
             words = self._named(_top_terms(row, num_words))
             shown.append((topic, _formatted(words) if formatted else words))
             if log:
                 logger.info("topic #%i (%.3f): %s", topic, self._state.alpha[topic], shown[-1][1])
         return shown
 
-    def print_topics(self, num_topics: int = 20, num_words: int = 10, *, current: bool = False) -> list[tuple[int, str]]:
+    def print_topics(
+        self, num_topics: int = 20, num_words: int = 10, *, current: bool = False
+    ) -> list[tuple[int, str]]:
         return self.show_topics(num_topics, num_words, log=True, current=current)
 
     def _named(self, terms: list[tuple[int, float]]) -> list[tuple[str, float]]:

@@ -1,6 +1,5 @@
 """Every spelling of `alpha` and `eta` that gensim accepts, and our own defaults."""
 
-import os
 from numbers import Real
 from typing import Any
 
@@ -10,8 +9,8 @@ from .errors import PriorShapeError
 from .limits import MAX_PRIOR
 
 # Under eta="auto" a word's prior, summed over the topics, is AUTO_ETA plus AUTO_ETA_PER_COUNT for each occurrence.
-AUTO_ETA = float(os.environ.get("ETA", 1.5))
-AUTO_ETA_PER_COUNT = float(os.environ.get("ETAC", 0.02))
+AUTO_ETA = 1.5
+AUTO_ETA_PER_COUNT = 0.015
 SMALLEST = 1e-8
 
 
@@ -20,13 +19,19 @@ def is_auto(prior: Any) -> bool:
 
 
 def auto_alpha(usage: np.ndarray, mean_size: float) -> np.ndarray:
-    """Part of a fixed total is spread evenly, and the rest by how many documents use each topic."""
-    even = 1 / len(usage)
-    total = max(1.0, (len(usage) * mean_size) ** 0.5 / 40 * float(os.environ.get("AL", 1)))
-    asym = float(os.environ.get("ASYM", 0.5))
-    relative = 1 - asym + asym * (usage + 1) / (usage + 1).mean()
+    """α for documents of this many word types, dealt mostly by how many documents use each topic."""
+    total = 0.4 * max(mean_size, 4) ** 0.28 * len(usage) ** 0.25
     # Steps of 4% let the copula reuse its tables.
-    return (even * np.exp2(np.round(16 * np.log2(total * relative)) / 16)).astype(np.float32)
+    return np.exp2(np.round(16 * np.log2(_dealt(total, usage + 1, 0.8))) / 16).astype(np.float32)
+
+
+def learning_alpha(alpha: np.ndarray, mean_size: float) -> np.ndarray:
+    """The smaller, flatter α under which an automatic model commits words. It gives sharper topics than `alpha` would."""
+    return _dealt(max(1.0, (len(alpha) * mean_size) ** 0.5 / 40), alpha, 0.5)
+
+
+def _dealt(total: float, weights: np.ndarray, share_by_weight: float) -> np.ndarray:
+    return total * (share_by_weight * weights / weights.sum() + (1 - share_by_weight) / len(weights))
 
 
 def resolve_alpha(alpha: Any, num_topics: int) -> np.ndarray:

@@ -80,7 +80,10 @@ class Settings:
     def word_weights(self) -> tuple[float, ...]:
         return _grid(self.word_dependency, WORD_WEIGHTS)
 
+    def padded(self, values: np.ndarray) -> np.ndarray:
+        row = np.zeros(self.row_width, np.float32)
+        row[: self.num_topics] = values
+        return row
+
     def make_link(self, alpha: np.ndarray) -> "kernel.Link":
-        padded = np.zeros(self.row_width, np.float32)
-        padded[: self.num_topics] = alpha
-        return LINKS[self.link][0](self.strengths, padded, self.num_topics)
+        return LINKS[self.link][0](self.strengths, self.padded(alpha), self.num_topics)

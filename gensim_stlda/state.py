@@ -66,7 +66,11 @@ class State:
     @property
     def engine(self) -> "kernel.Engine":
         if self._engine is None:
-            self._engine = kernel.Engine(self, self.settings.make_link(self.alpha), self.settings.word_weights)
+            link = self.settings.make_link(self.alpha)
+            learning_alpha = (
+                priors.learning_alpha(self.alpha, self.clock["mean_size"][0]) if self.learns_alpha else self.alpha
+            )
+            self._engine = kernel.Engine(self, link, self.settings.word_weights, self.settings.padded(learning_alpha))
         return self._engine
 
     def learn(self, chunk: Chunk, counting: bool, in_order: bool, workers: int, outputs: Any = None) -> None:
@@ -88,7 +92,7 @@ class State:
         if self.learns_alpha and visits:
             self.alpha = priors.auto_alpha(self.totals[USAGE, : self.num_topics], self.clock["mean_size"][0])
             self._engine = None
-        self.totals[USAGE] *= 0.8
+        self.totals[USAGE] *= 0.3
         self.clock["due"] = visits + min(max(visits, 32), 2048)
 
     # The vocabulary
@@ -122,7 +126,7 @@ class State:
     def _fades(self) -> np.ndarray:
         """What each word's recent row is worth now."""
         words = self.words[: self.terms]
-        return kernel.fades(self.clock["documents"][0] - words["stamp"]) * (words["weight"] > 0)
+        return kernel.fades(self.numdocs, words["stamp"]) * (words["weight"] > 0)
 
     def _rows_moved(self, capacity: int, old: Any, new: Any) -> Self:
         """A state with tables of this capacity, in which rows `old` are at `new`. The rest is shared."""

@@ -79,7 +79,9 @@ def _parse(file: Any, mapped: bool) -> Record:
         raise ModelFileError("it is truncated")
     _, version, header_size, checksum = PREFIX.unpack(prefix)
     if version > VERSION:
-        raise ModelFileError(f"its format version is {version}, newer than this release's {VERSION}. Upgrade gensim_stlda")
+        raise ModelFileError(
+            f"its format version is {version}, newer than this release's {VERSION}. Upgrade gensim_stlda"
+        )
     if version < 1 or header_size > 2**36:
         raise ModelFileError("its prefix is damaged")
     header = io.BytesIO()

@@ -1,9 +1,11 @@
 """What a model reports about each document."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+
+from ._core.chunk import Chunk
 
 
 class Step(NamedTuple):
@@ -38,3 +40,27 @@ class Trace:
 
     def __len__(self) -> int:
         return len(self.topics)
+
+
+def blank_outputs(documents: int, num_topics: int) -> tuple[np.ndarray, np.ndarray]:
+    """For the engine to fill: mixtures, and rows of `Step`'s other fields followed by the tokens."""
+    return np.zeros((documents, num_topics), np.float32), np.empty((documents, len(Step._fields)))
+
+
+class Recorder:
+    """Builds a `Trace` a chunk at a time."""
+
+    def __init__(self, model: Any, keyed: bool, learning: bool) -> None:
+        self.model, self.documents = model, 0
+        self._parts = [blank_outputs(0, model.num_topics)]
+        self._keys: list | None = [] if keyed else None
+
+    def add(self, chunk: Chunk, mixtures: np.ndarray, scores: np.ndarray) -> None:
+        self._parts.append((mixtures, scores))
+        self.documents += len(chunk)
+        if self._keys is not None:
+            self._keys += chunk.keys or ()
+
+    def finish(self) -> Trace:
+        mixtures, scores = (np.concatenate(arrays) for arrays in zip(*self._parts, strict=True))
+        return Trace(mixtures.astype(self.model.dtype, copy=False), *scores.T.copy(), self._keys)

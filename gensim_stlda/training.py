@@ -9,7 +9,6 @@ from .corpus import CHUNK_CELLS
 from .spool import Spool
 from .state import State
 
-
 # A pass: its chunks, whether it adds to the words' counts, and whether it follows the stream's order.
 Pass = tuple[Iterable[Chunk], bool, bool]
 

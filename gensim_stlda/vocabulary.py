@@ -95,7 +95,9 @@ class Vocabulary:
 def _last(mapping: Mapping, count: int) -> list[tuple[Any, Any]]:
     """The newest items, found without walking past the old ones."""
     items = mapping.items()
-    return list(items if count >= len(mapping) or not isinstance(mapping, dict) else islice(reversed(mapping.items()), count))
+    return list(
+        items if count >= len(mapping) or not isinstance(mapping, dict) else islice(reversed(mapping.items()), count)
+    )
 
 
 def old_ids(old: dict[Any, int], new: dict[Any, int]) -> np.ndarray:

@@ -32,7 +32,7 @@ cdef void collect_evidence(Fit fit, bint of_words, bint for_link) noexcept nogil
     """
     cdef int size = fit.draft.size, width = fit.draft.width, step = scrambling_step(size)
     cdef int turn, shift, i = 0, last = 0, num_shifts = fit.link.num_shifts if fit.previous else 0
-    cdef bint lag = size > LONG_DOCUMENT
+    cdef bint lag = size > MEDIUM_DOCUMENT
     cdef const lanes* shifts[GRID]
     cdef Evidence* evidence
     cdef Token* token

@@ -2,7 +2,7 @@
 
 cimport cython
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport INFINITY, exp2, expf, expm1, log, log1p, pow
+from libc.math cimport INFINITY, exp2, expf, expm1, log, log1p
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
@@ -13,13 +13,6 @@ from .keys cimport Keys
 from _thread import start_new_thread
 
 import numpy as np
-
-import os
-cdef float T[40]
-_T = [200, 15, 6000, 3.5, 3.5, .005, .002, 1, 32, 32, 64, 128, 256, 10, 2, 1, 14, 4, 1, 1, 3, 2, 2, 3, 0.5, 7, 2.5, 20] + [0] * 12
-for _kv in os.environ.get("KNOBS", "").split():
-    _T[int(_kv.split("=")[0])] = float(_kv.split("=")[1])
-T[:] = _T
 
 include "lanes.pxi"
 include "tables.pxi"
@@ -32,7 +25,7 @@ include "dependencies.pxi"
 include "run.pxi"
 include "job.pxi"
 
-cdef int PREDICT_SWEEPS = <int>T[23]
+cdef int PREDICT_SWEEPS = 3
 
 
 @cython.final
@@ -44,13 +37,14 @@ cdef class Engine:
     cdef Link link
     cdef Grid strengths, word_weights
     cdef double[:, ::1] grid_priors
+    cdef float[::1] learning_alpha
     cdef list runs
     cdef Scratch run_pointers
     cdef uint64_t seed
 
-    def __init__(self, state, Link link not None, word_weights):
+    def __init__(self, state, Link link not None, word_weights, float[::1] learning_alpha not None):
         self.tables, self.link, self.seed = Tables(state), link, state.settings.seed
-        self.grid_priors = state.grid_priors
+        self.grid_priors, self.learning_alpha = state.grid_priors, learning_alpha
         self.strengths = make_grid(link.strengths, &self.grid_priors[0, 0])
         self.word_weights = make_grid(word_weights, &self.grid_priors[1, 0])
         self.runs, self.run_pointers = [], Scratch()
@@ -60,6 +54,7 @@ cdef class Engine:
         while len(self.runs) <= number:
             run = Run(self.tables, self.link, self.seed)
             run.strengths, run.word_weights = &self.strengths, &self.word_weights
+            run.learning_alpha = <lanes*>&self.learning_alpha[0]
             self.runs.append(run)
         return self.runs[number]
 

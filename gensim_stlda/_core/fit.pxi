@@ -2,13 +2,14 @@
 
 cdef enum:
     RACE_STARTS = 4096
-    MAX_SHORTLIST = 256   # No document is fitted against more topics than this.
-    ALWAYS_WHOLE = 128    # Up to this many topics, a shortlist would cost more than it saves.
+    MAX_SHORTLIST = 128   # No document is fitted against more topics than this.
+    RECENT_SHORTLIST = 16
+    SHORT_DOCUMENT = 14   # In word types, as are the next two.
+    MEDIUM_DOCUMENT = 32
+    LONG_DOCUMENT = 128
+    LOOK_AHEAD = 4        # Words between asking for a row and using it.
     NOT_HELD = -2
     HELD_SOFTLY = -1
-
-cdef float MAX_DRAWN_COUNT = T[7]
-cdef int LONG_DOCUMENT = <int>T[8]
 
 # The largest of weight / Exp(1) picks a topic in proportion to its weight, with no running sum to wait for.
 cdef float RACE[RACE_STARTS + TAG_MASK + 1]
@@ -30,8 +31,9 @@ draw_race()
 
 cdef inline int shortlist_width(int size, int width) noexcept nogil:
     """The width of the rows for a document of `size` word types, in a model whose rows have `width`."""
-    cdef int topics = <int>T[9] if size <= 16 else <int>T[10] if size <= 64 else <int>T[11] if size <= 256 else <int>T[12]
-    return width if width * LANES <= max(ALWAYS_WHOLE, topics) else topics // LANES
+    if width * LANES <= MAX_SHORTLIST:
+        return width
+    return (32 if size <= 64 else 64 if size <= 256 else MAX_SHORTLIST) // LANES
 
 
 cdef struct Token:
@@ -58,6 +60,15 @@ cdef struct Draft:
     int* topics      # The shortlist, or NULL for every topic.
     lanes* shares    # One row for each word type.
     Token* tokens
+
+
+cdef inline Shares shares_of(const Draft* draft, int i) noexcept nogil:
+    return Shares(draft.shares + i * draft.width, draft.tokens[i].scale, draft.topics, draft.width)
+
+
+cdef inline int recent_width(const Draft* draft) noexcept nogil:
+    """Only the head of a document's shortlist meets the recent table, where every topic costs a cache miss."""
+    return min(draft.width, RECENT_SHORTLIST // LANES) if draft.topics and draft.size else draft.width
 
 
 @cython.final
@@ -108,13 +119,7 @@ cdef class Fit:
 
     cdef inline const lanes* narrow(self, const lanes* row, lanes* space) noexcept nogil:
         """A row over every topic, as a row over the shortlist."""
-        cdef const int* topics = self.draft.topics
-        cdef int k
-        if topics == NULL:
-            return row
-        for k in range(self.draft.width * LANES):
-            floats(space)[k] = floats(row)[topics[k]]
-        return space
+        return pick(row, self.draft.topics, self.draft.width, space)
 
     cdef void expect(self, const Grid* strengths, const lanes* previous, const Grid* word_weights) noexcept nogil:
         """Set what is known before the words: the key's previous state (or NULL), and the grids' priors.
@@ -167,20 +172,25 @@ cdef class Fit:
         cdef const lanes* race = self.next_race()
         cdef tags best[MAX_SHORTLIST]
         cdef tags candidate, runner_up, places = first_places()
-        cdef Py_ssize_t row
+        cdef const lanes* shares
+        cdef const lanes* following
+        cdef Py_ssize_t row, last = self.draft.size - 1
+        cdef float count, openness = self.draft.size * 0.04
         clear(scores, width)
         for i in range(self.draft.size):
-            if i + 1 < self.draft.size:
-                prefetch_row(self.tables.long_run + self.tables.row_of(self.draft.entries[i + 1].id) * width, width)
             row = self.tables.row_of(self.draft.entries[i].id)
-            add_scaled(scores, self.tables.long_run + row * width, self.draft.entries[i].count, width)
+            shares, count = self.tables.long_run + row * width, self.draft.entries[i].count
+            following = self.tables.long_run + self.tables.row_of(self.draft.entries[min(i + 1, last)].id) * width
+            for j in range(width):
+                prefetch(following + j)
+                scores[j] = scores[j] + shares[j] * count
             if row < self.tables.num_seeded and not self.tables.words[row].count:
                 add_scaled(scores, self.tables.seeds + row * width, self.draft.entries[i].count, width)
         for rank in range(depth):
             best[rank] = no_tags()
         # Each lane keeps its own best few. The race lets in topics that no word favours yet.
         for j in range(width):
-            candidate = tagged(scores[j] + self.all_prior[j] * race[j] * T[15], places)
+            candidate = tagged(scores[j] + self.all_prior[j] * race[j] * openness, places)
             places = places + LANES
             for rank in range(depth):
                 runner_up = lower(best[rank], candidate)
@@ -194,7 +204,7 @@ cdef class Fit:
 
     cdef void load(self, Draft draft, uint64_t random, bint known_only) noexcept nogil:
         """Take on a document, after `expect`: find each of its words' chance under each topic."""
-        cdef int i, width = self.tables.width
+        cdef int i, k, width = self.tables.width
         cdef Py_ssize_t row
         cdef float count
         self.draft, self.random = draft, random
@@ -204,14 +214,14 @@ cdef class Fit:
             self.blend_priors(self.topic_belief.prior, 0)
             self.choose_topics()
         self.narrow_scales()
-        for i in range(-4, draft.size):
-            if i + 4 < draft.size:
-                row = self.tables.row_of(draft.entries[i + 4].id)
-                prefetch(self.tables.words + row)
+        for i in range(-LOOK_AHEAD, draft.size):
+            if i + LOOK_AHEAD < draft.size:
+                row = self.tables.row_of(draft.entries[i + LOOK_AHEAD].id)
                 if not draft.topics:
-                    prefetch_row(self.tables.long_run + row * width, width)
-                    if self.word_dependency:
-                        prefetch_row(self.tables.recent + row * width, width)
+                    self.tables.prefetch_word(row, self.word_dependency > 0)
+                elif self.word_dependency and self.tables.fade(row):
+                    for k in range(recent_width(&draft) * LANES):
+                        prefetch(floats(self.tables.recent + row * width) + draft.topics[k])
             if i < 0:
                 continue
             row, count = self.tables.row_of(draft.entries[i].id), draft.entries[i].count
@@ -239,20 +249,19 @@ cdef class Fit:
         cdef float count = self.tables.words[row].count / self.tables.clock.count_unit
         cdef float eta = self.tables.words[row].eta + <float>self.tables.eta_per_count * count
         cdef const lanes* source = self.narrow(self.tables.long_run + offset, self.spare)
-        if not self.word_dependency:
-            long_run = current
         for j in range(width):
             long_run[j] = source[j] * count * scales.of_counts[j] + scales.of_eta[j] * eta
         if row < self.tables.num_seeded:
             source = self.narrow(self.tables.seeds + offset, self.spare)
             for j in range(width):
                 long_run[j] = long_run[j] + source[j] * scales.of_counts[j]
-        if not self.word_dependency:
-            return
-        cdef float fade = self.tables.fade(row)
-        source = self.narrow(self.tables.recent + offset, self.spare) if fade else long_run
-        for j in range(width):
+        cdef float fade = self.tables.fade(row) if self.word_dependency else 0
+        cdef int head = recent_width(&self.draft) if fade else 0
+        source = pick(self.tables.recent + offset, self.draft.topics, head, self.spare)
+        for j in range(head):
             current[j] = long_run[j] * scales.kept[j] + source[j] * fade * scales.of_recent[j]
+        for j in range(head, width):
+            current[j] = long_run[j] * scales.kept[j] if self.word_dependency else long_run[j]
 
     cdef inline void take_out(self, int i) noexcept nogil:
         cdef Token token = self.draft.tokens[i]
@@ -298,19 +307,18 @@ cdef class Fit:
                 self.weights, self.draft.shares + i * self.draft.width, token.held * token.scale, self.draft.width
             )
 
-    cdef inline void sweep(self, bint drawn, bint shared) noexcept nogil:
-        """Reassign each word given the others. If `drawn`, rarer words go whole to one drawn topic.
+    cdef inline void draw_sweep(self, bint shared) noexcept nogil:
+        """Reassign each word given the others. One that occurs once goes whole to a drawn topic.
 
-        `shared` asks for the shares of drawn words too. In a long document each word is put back one step late, so
-        that the processor can work on two at once.
+        `shared` asks for those words' shares too.
         """
-        cdef int i, size = self.draft.size, lag = size > LONG_DOCUMENT
+        cdef int i, size = self.draft.size, lag = size > MEDIUM_DOCUMENT
         cdef Token* token
         for i in range(size):
             token = self.draft.tokens + i
             self.take_out(i)
             token.held = token.count
-            token.topic = self.draw(i) if drawn and token.count <= MAX_DRAWN_COUNT else HELD_SOFTLY
+            token.topic = self.draw(i) if token.count <= 1 else HELD_SOFTLY
             if shared or token.topic < 0:
                 self.share_out(i)
             if i >= lag:
@@ -319,13 +327,40 @@ cdef class Fit:
             self.put_back(size - 1)
 
     cdef void soften(self, int sweeps) noexcept nogil:
+        """Sweeps with no draws. One loop puts a word back, takes the next out and shares it.
+
+        In all but a short document each word goes back a step late, so that the processor can work on two at once.
+        """
+        cdef int i, j, size = self.draft.size, width = self.draft.width, lag = 1 + (size > MEDIUM_DOCUMENT)
+        cdef Token* tokens = self.draft.tokens
+        cdef const lanes* prior = self.prior
+        cdef lanes* weights = self.weights
+        cdef const lanes* chances
+        cdef const lanes* returning
+        cdef lanes* shares
+        cdef lanes weight, total
+        cdef float out, back
         for _ in range(sweeps):
-            self.sweep(False, True)
+            for i in range(size):
+                shares, chances = self.draft.shares + i * width, self.chances + i * width
+                out = tokens[i].held * tokens[i].scale
+                back = tokens[i - lag].count * tokens[i - lag].scale if i >= lag else 0
+                returning = shares - lag * width if i >= lag else weights
+                total = splat(1e-36)
+                for j in range(width):
+                    weight = larger(weights[j] - shares[j] * out + returning[j] * back, prior[j])
+                    weights[j] = weight
+                    weight = weight * chances[j]
+                    shares[j] = weight
+                    total = total + weight
+                tokens[i] = Token(tokens[i].count, tokens[i].count, 1 / lane_sum(total), HELD_SOFTLY)
+            for i in range(max(size - lag, 0), size):
+                self.put_back(i)
 
     cdef void sample(self, int sweeps) noexcept nogil:
         for _ in range(sweeps - 1):
-            self.sweep(True, False)
-        self.sweep(True, True)
+            self.draw_sweep(False)
+        self.draw_sweep(True)
 
     cdef void forget_assignments(self) noexcept nogil:
         cdef int i
@@ -367,8 +402,8 @@ cdef class Fit:
             best = higher(best, tagged(self.scales.of_counts[j] * race[j], places))
             places = places + LANES
         j = highest_place(best)
-        floats(self.prior)[j] += T[24] * self.length
-        floats(self.weights)[j] += T[24] * self.length
+        floats(self.prior)[j] += self.length / 2
+        floats(self.weights)[j] += self.length / 2
 
     cdef void use_topics(self, int* topics, int width, float word_dependency) noexcept nogil:
         """Drop the document, and let `gather` serve these topics at this weight of recent word use."""

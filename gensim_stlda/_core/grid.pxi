@@ -3,8 +3,8 @@
 cdef enum:
     GRID = 8
 
-cdef double GRID_RATE = T[5]   # How fast a grid's prior follows the documents' posteriors.
-cdef double GRID_FLOOR = T[6]
+cdef double GRID_RATE = 0.005   # How fast a grid's prior follows the documents' posteriors.
+cdef double GRID_FLOOR = 0.002
 
 
 cdef struct Grid:

@@ -1,14 +1,18 @@
 # One call's documents, worked through block by block by any number of threads.
 #
-# A block has three phases: every run fits its documents against frozen tables, every run commits its shard of the
-# words, and one thread finishes. Threads take the steps by ticket, so the result does not depend on which thread
-# does what, or on whether a helper turns up at all. With one run, a block is one document.
+# A block goes through phases, in each of which every run takes one step. First the runs fit their documents against
+# frozen tables. Then they commit, in as many phases as there are runs, each to a different shard of the words each
+# time. Last, one finishes the block. A thread prefers its own run, whose shares are in its cache, but takes any
+# step that is left, so the result does not depend on who does what, or on whether a helper turns up at all.
+# With one run, a block is one document.
 
 cdef extern from "<sched.h>" nogil:
     """
     #define fetch_add(counter) __atomic_fetch_add(counter, 1, __ATOMIC_ACQ_REL)
     #define acquire(counter) __atomic_load_n(counter, __ATOMIC_ACQUIRE)
+    #define claim(counter, value) __sync_bool_compare_and_swap(counter, value, (value) + 1)
     """
+    bint claim(long long* counter, long long value)
     long long fetch_add(long long* counter)
     long long acquire(long long* counter)
     int sched_yield()
@@ -22,7 +26,9 @@ cdef class Job:
     cdef void** runs
     cdef int num_runs
     cdef Py_ssize_t position, entries_left
-    cdef long long tickets, steps_done, finished
+    cdef Scratch claims
+    cdef long long* next_phases  # For each run, a cache line with the first phase in which it is unclaimed.
+    cdef long long steps_done, finished
 
     cdef int plan(self) noexcept nogil:
         """Deal the next documents to the runs, and return how many."""
@@ -56,12 +62,6 @@ cdef class Job:
             self.entries_left -= entries
         return self.position - start
 
-    cdef void commit(self, int shard) noexcept nogil:
-        cdef int r, i
-        for r in range(self.num_runs if self.task.learning else 0):
-            for i in range((<Run>self.runs[r]).size):
-                (<Run>self.runs[shard]).commit(&self.task, &(<Run>self.runs[r]).outcomes[i].draft, shard, self.num_runs)
-
     cdef void finish(self) noexcept nogil:
         cdef int r, documents = 0
         for r in range(self.num_runs):
@@ -74,34 +74,39 @@ cdef class Job:
         cdef unsigned mode = flush_denormals()
         while self.plan():
             (<Run>self.runs[0]).fit_documents(&self.task)
-            self.commit(0)
+            if self.task.learning:
+                (<Run>self.runs[0]).commit(&self.task, 0, 1)
             self.finish()
         restore_denormals(mode)
 
-    cdef void take_steps(self) noexcept nogil:
-        cdef long long ticket, step, runs = self.num_runs
-        cdef unsigned mode = flush_denormals()
-        while True:
-            ticket = fetch_add(&self.tickets)
-            step = ticket % (2 * runs + 1)
-            while acquire(&self.steps_done) < ticket - step % runs and not acquire(&self.finished):
-                sched_yield()
-            if acquire(&self.finished):
-                break
-            if step < runs:
-                (<Run>self.runs[step]).fit_documents(&self.task)
-            elif step < 2 * runs:
-                self.commit(step - runs)
-            else:
-                self.finish()
-                if not self.plan():
-                    fetch_add(&self.finished)
-            fetch_add(&self.steps_done)
-        restore_denormals(mode)
+    cdef void step(self, long long phase, int r) noexcept nogil:
+        cdef int commits = self.num_runs if self.task.learning else 0
+        phase %= commits + 2
+        if phase == 0:
+            (<Run>self.runs[r]).fit_documents(&self.task)
+        elif phase <= commits:
+            (<Run>self.runs[r]).commit(&self.task, (r + phase) % commits, commits)
+        elif r == 0:
+            self.finish()
+            if not self.plan():
+                fetch_add(&self.finished)
 
-    def join_in(self):
+    def join_in(self, int own):
+        cdef long long phase
+        cdef int r
+        cdef unsigned mode
         with nogil:
-            self.take_steps()
+            mode = flush_denormals()
+            while not acquire(&self.finished):
+                phase = acquire(&self.steps_done) // self.num_runs
+                for r in range(own, own + self.num_runs):
+                    r %= self.num_runs
+                    if not acquire(&self.finished) and claim(self.next_phases + 8 * r, phase):
+                        self.step(phase, r)
+                        fetch_add(&self.steps_done)
+                while acquire(&self.steps_done) // self.num_runs == phase and not acquire(&self.finished):
+                    sched_yield()
+            restore_denormals(mode)
 
     cdef Py_ssize_t complete(self) except -1:
         """Work until the chunk ends or the state is due some attention, and return the next document's position."""
@@ -111,9 +116,11 @@ cdef class Job:
             with nogil:
                 self.work_alone()
         elif self.plan():
+            self.claims = Scratch()
+            self.next_phases = <long long*>self.claims.reserve(64 * self.num_runs)
             try:
-                for _ in range(self.num_runs - 1):
-                    start_new_thread(self.join_in, ())
+                for r in range(1, self.num_runs):
+                    start_new_thread(self.join_in, (r,))
             finally:
-                self.join_in()
+                self.join_in(0)
         return self.position

@@ -11,6 +11,8 @@ cdef extern from * nogil:
 
     static inline lanes splat(float x) { return x - (lanes){0}; }
     static inline lanes larger(lanes a, lanes b) { return LANEWISE(lanes, a[i] > b[i] ? a[i] : b[i]); }
+    static inline lanes smaller(lanes a, lanes b) { return LANEWISE(lanes, a[i] < b[i] ? a[i] : b[i]); }
+    static inline lanes picked(const float* row, const int* places) { return LANEWISE(lanes, row[places[i]]); }
     static inline float lane_sum(lanes x) {
         union { lanes all; quad part[LANES / 4]; } u = {x};
         quad q = u.part[0];
@@ -57,6 +59,8 @@ cdef extern from * nogil:
     ctypedef float lanes
     lanes splat(float x)
     lanes larger(lanes a, lanes b)
+    lanes smaller(lanes a, lanes b)
+    lanes picked(const float* row, const int* places)
     float lane_sum(lanes x)
     lanes truncated(lanes x)
     lanes exp_lanes(lanes x)  # For x <= 0, to six digits.
@@ -113,6 +117,16 @@ cdef inline float dot(const lanes* a, const lanes* b, int width) noexcept nogil:
     for j in range(width):
         total = total + a[j] * b[j]
     return lane_sum(total)
+
+
+cdef inline const lanes* pick(const lanes* row, const int* places, int width, lanes* space) noexcept nogil:
+    """The values at these places, written to `space`. With NULL for every place, it is the row itself."""
+    cdef int j
+    if places == NULL:
+        return row
+    for j in range(width):
+        space[j] = picked(floats(row), places + j * LANES)
+    return space
 
 
 cdef inline void prefetch_row(const lanes* row, int width) noexcept nogil:

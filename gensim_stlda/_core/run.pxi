@@ -2,10 +2,7 @@
 
 cdef enum:
     RUN_DOCUMENTS = 128
-    RUN_ENTRIES = 4096
-
-cdef int SHORT_DOCUMENT = <int>T[16]
-cdef int READ_SWEEPS = <int>T[17]
+    RUN_ENTRIES = 2048
 
 
 cdef struct Task:
@@ -42,6 +39,7 @@ cdef class Run:
     cdef Scratch row_space, draft_space
     cdef Grid* strengths
     cdef Grid* word_weights
+    cdef const lanes* learning_alpha
     cdef uint64_t seed
     cdef Py_ssize_t first, stop, link_width
     cdef long long first_visit
@@ -51,6 +49,7 @@ cdef class Run:
     cdef lanes* shares
     cdef Token* tokens
     cdef int* shortlists
+    cdef int* own_words
     cdef lanes* change
     cdef lanes* recent_change
     cdef lanes* usage
@@ -69,13 +68,14 @@ cdef class Run:
         cdef Py_ssize_t cells = entries * shortlist_width(longest, self.tables.width)
         self.fit.reserve(longest)
         self.shares = <lanes*>self.draft_space.reserve(
-            cells * sizeof(lanes) + entries * sizeof(Token)
+            cells * sizeof(lanes) + entries * sizeof(Token) + longest * sizeof(int)
             + documents * (self.link_width * sizeof(lanes) + sizeof(Outcome) + MAX_SHORTLIST * sizeof(int))
         )
         self.links_after = self.shares + cells
         self.outcomes = <Outcome*>(self.links_after + documents * self.link_width)
         self.shortlists = <int*>(self.outcomes + documents)
-        self.tokens = <Token*>(self.shortlists + documents * MAX_SHORTLIST)
+        self.own_words = self.shortlists + documents * MAX_SHORTLIST
+        self.tokens = <Token*>(self.own_words + longest)
         return 0
 
     cdef Draft next_draft(self, const Entry* entries, int size) noexcept nogil:
@@ -105,7 +105,7 @@ cdef class Run:
                 self.read(task, d)
             elif draft.size:
                 if task.learning:
-                    self.assign_topics(task.in_order)
+                    self.assign_topics(task)
                 self.outcomes[self.size].draft = draft
                 self.size += 1
 
@@ -114,15 +114,15 @@ cdef class Run:
         cdef int i, k, num_topics = self.tables.num_topics
         cdef Draft draft = self.fit.draft
         cdef float* out = task.gammas + d * num_topics
-        self.fit.soften(min(task.sweeps, READ_SWEEPS))
+        self.fit.soften(min(task.sweeps, 2 if draft.size <= 24 else 3))
         self.fit.count_topics()
         for k in range(num_topics):
             out[k] = floats(self.link.alpha)[k] + floats(self.fit.all_counts)[k]
         for i in range(draft.size if task.word_counts else 0):
             out = task.word_counts + (task.spans[d].start + i) * num_topics
-            memcpy(out, self.widen(&draft, i), num_topics * sizeof(float))
-            for k in range(num_topics):
-                out[k] *= draft.tokens[i].count * draft.tokens[i].scale
+            clear(self.spread, self.tables.width)
+            add_shares(self.spread, draft.tokens[i].count * draft.tokens[i].scale, self.fit.spare, 0, shares_of(&draft, i))
+            memcpy(out, self.spread, num_topics * sizeof(float))
 
     cdef const lanes* previous_state(self, const Task* task, int slot) noexcept nogil:
         cdef int i
@@ -145,7 +145,7 @@ cdef class Run:
             task.reports[d] = report_on(self.fit, self.strengths, self.word_weights, gain)
         self.fit.blend_priors(self.fit.topic_belief.posterior, 0)
         self.fit.adopt_prior()
-        self.fit.soften(<int>T[18])
+        self.fit.soften(1)
         self.fit.count_topics()
         if task.mixtures:
             self.fit.add_mixture(task.mixtures + d * self.tables.num_topics, 1)
@@ -159,65 +159,49 @@ cdef class Run:
             self.links_after + self.size * self.link_width,
         )
 
-    cdef void assign_topics(self, bint swept) noexcept nogil:
+    cdef void assign_topics(self, const Task* task) noexcept nogil:
         """Settle the shares that will be committed. Draws keep topics from blurring into each other."""
-        cdef int j
-        cdef float trust
-        if swept and self.fit.previous:
-            trust = T[19] * min(1, self.first_visit / (T[13] * self.tables.num_topics + 1))
-            if trust < 1:
-                multiply(self.fit.all_prior, trust, self.tables.width)
-                add_scaled(self.fit.all_prior, self.link.alpha, 1 - trust, self.tables.width)
-                self.fit.adopt_prior()
-        if self.first_visit + self.size < T[14] * self.tables.num_topics:
+        cdef int j, width = self.tables.width, size = self.fit.draft.size
+        cdef float per_topic = (self.first_visit + self.size) / <float>self.tables.num_topics
+        cdef lanes* prior = self.fit.all_prior
+        # The link helps to place a document seen for the first time, once the topics are more than noise.
+        cdef float trust = min(per_topic / SETTLED, 1) if task.in_order and task.counting else 0
+        for j in range(width):
+            prior[j] = self.learning_alpha[j] + larger(prior[j] - self.link.alpha[j], splat(0)) * trust
+        self.fit.adopt_prior()
+        if per_topic < 2:
             self.fit.favour_a_topic()
-        if self.fit.draft.size <= SHORT_DOCUMENT:
+        if size <= SHORT_DOCUMENT:
             # A few words' soft shares average over readings that exclude each other. A fresh chain picks one.
             self.fit.forget_assignments()
-            self.fit.sample(<int>T[20])
+            self.fit.sample(3)
+        elif task.in_order:
+            self.fit.sample(2)
         else:
-            self.fit.soften(0 if swept else <int>T[21])
-            self.fit.sample(<int>T[22])
+            self.fit.soften(2 if size > LONG_DOCUMENT else 1)
+            self.fit.sample(2 if size > LONG_DOCUMENT else 3)
         self.fit.count_topics()
-        for j in range(self.tables.width):
-            self.usage[j] = self.usage[j] - larger(-self.fit.all_counts[j], splat(-1))
+        for j in range(width):
+            self.usage[j] = self.usage[j] + smaller(self.fit.all_counts[j], splat(1))
 
-    cdef inline const lanes* widen(self, const Draft* draft, int i) noexcept nogil:
-        """A word's shares as a row over every topic."""
-        cdef const lanes* shares = draft.shares + i * draft.width
-        cdef int k
-        if draft.topics == NULL:
-            return shares
-        clear(self.spread, self.tables.width)
-        for k in range(draft.width * LANES):
-            floats(self.spread)[draft.topics[k]] += floats(shares)[k]
-        return self.spread
-
-    cdef void commit(self, const Task* task, const Draft* draft, unsigned shard, unsigned shards) noexcept nogil:
-        """Add a document's shares to the tables, for the words of one shard."""
-        cdef int i, k, width = self.tables.width
-        cdef const lanes* shares
-        cdef lanes* recent
-        cdef Word* words = self.tables.words
-        cdef Entry entry
-        cdef float count, face_value
-        for i in range(draft.size):
-            entry = draft.entries[i]
-            if shards > 1 and shard_of(entry.id, shards) != shard:
-                continue
-            self.tables.add_long_run(entry, self.widen(draft, i), draft.tokens[i].scale, task.counting, self.change)
-            if not task.in_order:
-                continue
-            words[entry.id].period += entry.count
-            shares, recent = draft.shares + i * draft.width, self.tables.recent + <Py_ssize_t>entry.id * width
-            count, face_value = entry.count * draft.tokens[i].scale, self.tables.face_value(entry.id)
-            if draft.topics == NULL:
-                add_scaled(recent, shares, count * face_value, width)
-                add_scaled(self.recent_change, shares, count, width)
-                continue
-            for k in range(draft.width * LANES):
-                floats(recent)[draft.topics[k]] += floats(shares)[k] * count * face_value
-                floats(self.recent_change)[draft.topics[k]] += floats(shares)[k] * count
+    cdef void commit(self, const Task* task, unsigned shard, unsigned shards) noexcept nogil:
+        """Add the fitted documents' shares to the tables, for the words of one shard."""
+        cdef const Draft* draft
+        cdef Shares shares
+        cdef int d, i, size
+        for d in range(self.size):
+            draft, size = &self.outcomes[d].draft, 0
+            for i in range(draft.size):
+                self.own_words[size] = i
+                size += shard_of(draft.entries[i].id, shards) == shard
+            for i in range(size):
+                if shards > 1 and i + LOOK_AHEAD < size:
+                    self.tables.prefetch_word(draft.entries[self.own_words[i + LOOK_AHEAD]].id, task.in_order)
+                shares = shares_of(draft, self.own_words[i])
+                self.tables.add_long_run(draft.entries[self.own_words[i]], shares, task.counting, self.change)
+                if task.in_order:
+                    shares.width = recent_width(draft)
+                    self.tables.add_recent(draft.entries[self.own_words[i]], shares, self.recent_change)
 
     cdef void finish(self, const Task* task) noexcept nogil:
         """Pass on what cannot be split by word: the totals, the keys' states, the grids' priors and the time."""

@@ -3,7 +3,7 @@
 cdef struct Word:
     double count      # Occurrences, in count units.
     double weight     # The same, with later ones weighing more, in weight units.
-    long long stamp   # The document at which the word's recent row was last at face value.
+    long long stamp   # The last document that wrote the word's recent row.
     float period      # Occurrences since the history's last period closed.
     float eta
 
@@ -20,6 +20,14 @@ cdef struct Clock:
     double weight_unit
 
 
+cdef struct Shares:
+    # A word's shares of the topics in one document: `row * scale`, over `topics` or, for NULL, over every topic.
+    const lanes* row
+    float scale
+    const int* topics
+    int width
+
+
 cdef struct Scales:
     # Rows over topics that turn a word's table rows into its chance under each topic.
     lanes* of_counts
@@ -29,27 +37,48 @@ cdef struct Scales:
 
 
 cdef enum:
-    FADE_STEPS = 2560  # A recent row older than this is empty.
-    REBASE_AGE = 256
+    # A recent row is in the units of the start of the epoch in which it was last written. An epoch later it is empty.
+    EPOCH = 2048
+    FADE_STEPS = 2 * EPOCH
+    SETTLED = 10  # Documents per topic, after which topics are no longer mostly noise.
 
-cdef double RECENT_HALF_LIFE = T[0]
-cdef float RECENT_PRIOR = T[1]      # Tokens' worth of the long-run topic in each recent one.
-cdef double MEMORY_START = T[2]     # A word's shares average the last 1/MEMORY_RATIO of the stream, or thereabouts.
-cdef double MEMORY_RATIO = T[3]
-cdef double MAX_REVISITS = T[4]     # Further passes must not lengthen that memory, or topics would freeze.
+cdef double RECENT_HALF_LIFE = 200  # Documents.
+cdef float RECENT_PRIOR = 15        # Tokens' worth of the long-run topic in each recent one.
+cdef double MAX_REVISITS = 3.5      # Further passes must not lengthen the topics' memory, or they would freeze.
 cdef double MIN_STEP = 2.0 ** -17   # Below this, float32 would round a step away.
-cdef double EMPTY_TOPIC = 1e-3     # Tokens that even an empty topic is credited with.
+cdef double EMPTY_TOPIC = 1e-3      # Tokens that even an empty topic is credited with.
 
 EMPTY_TOPIC_TOKENS = EMPTY_TOPIC
-SETTLED_DOCUMENTS_PER_TOPIC = 10
+SETTLED_DOCUMENTS_PER_TOPIC = SETTLED
 
 cdef float FADE[FADE_STEPS]
 FADE[:] = [0.5 ** (age / RECENT_HALF_LIFE) for age in range(FADE_STEPS)]
 
 
-def fades(ages):
-    """What a recent row of each age is worth."""
-    return np.where(ages < FADE_STEPS, np.asarray(<float[:FADE_STEPS]>FADE)[np.clip(ages, 0, FADE_STEPS - 1)], 0.0)
+cdef inline float fade_of(unsigned long long now, unsigned long long stamp) noexcept nogil:
+    return FADE[now - stamp + stamp % EPOCH] if now - stamp < EPOCH else 0
+
+
+cdef inline void add_shares(lanes* row, float factor, lanes* total, float total_factor, Shares shares) noexcept nogil:
+    cdef int k
+    if shares.topics:
+        for k in range(shares.width * LANES):
+            floats(row)[shares.topics[k]] += floats(shares.row)[k] * factor
+            floats(total)[shares.topics[k]] += floats(shares.row)[k] * total_factor
+    else:
+        for k in range(shares.width):
+            row[k] = row[k] + shares.row[k] * factor
+            total[k] = total[k] + shares.row[k] * total_factor
+
+
+def fades(long long now, const long long[:] stamps):
+    """What recent rows with these stamps are worth now."""
+    worth = np.empty(stamps.shape[0])
+    cdef double[::1] out = worth
+    cdef Py_ssize_t i
+    for i in range(stamps.shape[0]):
+        out[i] = fade_of(now, stamps[i])
+    return worth
 
 
 @cython.final
@@ -91,8 +120,13 @@ cdef class Tables:
         return self.words[row].count > 0 or row < self.num_seeded
 
     cdef inline float fade(self, Py_ssize_t row) noexcept nogil:
-        cdef unsigned long long age = self.clock.documents - self.words[row].stamp
-        return FADE[age] if age < FADE_STEPS else 0
+        return fade_of(self.clock.documents, self.words[row].stamp)
+
+    cdef inline void prefetch_word(self, Py_ssize_t row, bint with_recent) noexcept nogil:
+        prefetch(self.words + row)
+        prefetch_row(self.long_run + row * self.width, self.width)
+        if with_recent:
+            prefetch_row(self.recent + row * self.width, self.width)
 
     cdef void long_run_scales(self, Scales* scales) noexcept nogil:
         cdef double per_unit = 1 / self.clock.count_unit
@@ -129,30 +163,35 @@ cdef class Tables:
             clock.terms = entries[size - 1].id + 1
 
     cdef inline void add_long_run(
-        self, Entry entry, const lanes* shares, float scale, bint counting, lanes* change
+        self, Entry entry, Shares shares, bint counting, lanes* change
     ) noexcept nogil:
-        """Move a word's shares towards `shares * scale`, and add what that does to the totals to `change`."""
+        """Move a word's row towards these shares, and add what that does to the topics' totals to `change`."""
         cdef Word* word = self.words + entry.id
         cdef lanes* row = self.long_run + <Py_ssize_t>entry.id * self.width
         cdef double weight = entry.count * self.clock.weight_unit
         word.weight = min(word.weight + weight, max(weight, self.clock.weight_unit) / MIN_STEP)
-        cdef float step = weight / word.weight
+        cdef float kept = 1 - weight / word.weight, step = 1 - kept
         cdef float before = word.count / self.clock.count_unit, added = entry.count if counting else 0
         word.count += added * self.clock.count_unit
-        cdef lanes old, new
+        cdef float taken = step * shares.scale, of_old = added * kept - before * step
+        cdef lanes old
         cdef int j, width = self.width
         for j in range(width):
             old = row[j]
-            new = old + (shares[j] * scale - old) * step
-            row[j] = new
-            change[j] = change[j] + (new - old) * before + new * added
+            row[j] = old * kept
+            change[j] = change[j] + old * of_old
+        add_shares(row, taken, change, taken * (before + added), shares)
 
-    cdef inline float face_value(self, Py_ssize_t row) noexcept nogil:
-        """What one occurrence adds to this word's recent row now."""
-        if self.clock.documents - self.words[row].stamp >= REBASE_AGE:
-            multiply(self.recent + row * self.width, self.fade(row), self.width)
-            self.words[row].stamp = self.clock.documents
-        return 1 / self.fade(row)
+    cdef inline void add_recent(self, Entry entry, Shares shares, lanes* change) noexcept nogil:
+        cdef Word* word = self.words + entry.id
+        cdef lanes* row = self.recent + <Py_ssize_t>entry.id * self.width
+        cdef unsigned long long now = self.clock.documents
+        cdef float face_value = 1 / FADE[now % EPOCH], count = entry.count * shares.scale
+        if now // EPOCH != <unsigned long long>word.stamp // EPOCH:
+            multiply(row, self.fade(entry.id) * face_value, self.width)
+        word.stamp = now
+        word.period += entry.count
+        add_shares(row, count * face_value, change, count, shares)
 
     cdef void add_totals(self, lanes* change, lanes* recent_change, lanes* usage) noexcept nogil:
         cdef double unit = self.clock.count_unit
@@ -175,8 +214,12 @@ cdef class Tables:
         cdef Clock* clock = self.clock
         cdef double fade = FADE[documents] if documents < FADE_STEPS else 0
         cdef int k
+        # Weights grow as a power of the age, so that early, badly assigned documents fade. The passes that search
+        # forget fastest, and the last of several averages.
+        cdef double power = 3.5 if counting and in_order else 2 if in_order else 8
+        cdef double head_start = 20 + 6000 / clock.mean_size
         for k in range(documents):
-            clock.weight_unit *= max(1 + (MEMORY_RATIO if in_order and counting else T[26] if in_order else T[25]) / (self.age() + T[27] + MEMORY_START / clock.mean_size), self.forgetting)
+            clock.weight_unit *= max(1 + power / (self.age() + head_start), self.forgetting)
             clock.visits += 1
             if counting:
                 clock.counted += 1

@@ -1,0 +1,20 @@
+from collections import OrderedDict
+from collections.abc import Hashable, Iterable
+from typing import Any
+
+import numpy as np
+
+from .chunk import Chunk
+
+class Keys:
+    width: int
+    max_keys: int
+    rows: np.ndarray
+    slots: OrderedDict[Hashable, int]
+    def __init__(
+        self, width: int, max_keys: int, slots: Iterable[tuple[Hashable, int]] = (), rows: np.ndarray | None = None
+    ) -> None: ...
+    def __len__(self) -> int: ...
+    def __reduce__(self) -> tuple[Any, tuple[int, int, list[tuple[Hashable, int]], np.ndarray]]: ...
+    def assign(self, chunk: Chunk) -> None: ...
+    def assigned(self, chunk: Chunk) -> np.ndarray: ...

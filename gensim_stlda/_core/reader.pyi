@@ -1,0 +1,16 @@
+from collections.abc import Hashable, Iterator
+from typing import Any
+
+from ..vocabulary import Vocabulary
+from .chunk import Chunk
+
+class Reader(Iterator[Chunk]):
+    position: int
+    def __init__(
+        self, documents: Any, keys: Any, vocabulary: Vocabulary, max_documents: int, max_entries: int
+    ) -> None: ...
+    def __next__(self) -> Chunk: ...
+
+class SparseReader(Reader): ...
+
+def pack(document: Any, key: Hashable, vocabulary: Vocabulary) -> Chunk: ...

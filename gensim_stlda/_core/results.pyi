@@ -1,0 +1,8 @@
+import numpy as np
+
+from .chunk import Chunk
+
+def sparse_rows(
+    matrix: np.ndarray, minimum: float, dtype: np.dtype, normalise: bool
+) -> list[list[tuple[int, float]]]: ...
+def word_topics(chunk: Chunk, word_pairs: list[list[tuple[int, float]]]) -> list[tuple[list, list]]: ...
