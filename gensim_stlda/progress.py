@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
 
+from .extras import require
+
 Batch = TypeVar("Batch", bound=Sized)
 
 
@@ -12,10 +14,7 @@ def with_progress(batches: Iterable[Batch], wanted: bool, total: int | None, tit
 
 
 def _counted(batches: Iterable[Batch], total: int | None, title: str) -> Iterator[Batch]:
-    try:
-        from tqdm.auto import tqdm
-    except ImportError as error:
-        raise ImportError("progress=True needs tqdm: pip install tqdm") from error
+    tqdm = require("tqdm.auto", "progress=True").tqdm
     with tqdm(total=total, desc=title, unit=" docs", unit_scale=True) as bar:
         for batch in batches:
             yield batch
