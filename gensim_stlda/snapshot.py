@@ -1,0 +1,67 @@
+"""Any topic model's topics, as a state that our engine can read."""
+
+import copy
+from typing import Any
+
+import numpy as np
+from gensim.models import LdaModel
+from gensim.utils import FakeDict
+
+from .holder import TopicHolder
+from .priors import SMALLEST
+from .settings import Settings
+from .state import State
+from .streaming import StreamingLdaModel
+from .vocabulary import Vocabulary
+
+TOKENS_PER_TOPIC = 1e9  # So many that the prior adds nothing to topics that are given as probabilities.
+
+
+def snapshot(model: Any) -> tuple[State, Vocabulary]:
+    """A copy of a model's long-run topics and α, and its dictionary, which stays shared."""
+    if isinstance(model, LdaModel) and not isinstance(model, TopicHolder):
+        model = StreamingLdaModel.from_lda(model)  # Its counts tell which words it has never seen.
+    if not isinstance(model, TopicHolder):
+        state = state_of(topics_of(model), alpha_of(model))
+        return state, vocabulary_of(model, state)
+    with model._lock:
+        values, arrays = model._current_state().to_record()
+        settings = Settings(model.num_topics, "dirichlet", word_dependency=0)
+        blank_values, blank_arrays = State(settings, None, None, 0).to_record()
+        # Take the topics, and leave what the model knew of its place in the stream.
+        values |= {name: blank_values[name] for name in ("settings", "slots")}
+        arrays |= {name: blank_arrays[name] for name in ("grid_priors", "links", "recent", "recent_words")}
+        state = State.from_record(values, copy.deepcopy(arrays))
+        return state, Vocabulary(model._vocabulary.id2word, state.num_topics)
+
+
+def topics_of(model: Any) -> np.ndarray:
+    """A model's `get_topics()`, checked, with rows that sum to 1."""
+    if not hasattr(model, "get_topics"):
+        raise TypeError(f"expected a topic model with get_topics(), such as an LdaModel, not {type(model).__name__}")
+    topics = np.asarray(model.get_topics(), np.float32)
+    if topics.ndim != 2 or not topics.size:
+        raise ValueError(f"get_topics() must give topics by words, and its shape is {topics.shape}. Is it trained?")
+    totals = topics.sum(axis=1, keepdims=True, dtype=float)
+    if not (topics.min() >= 0 and 0 < totals.min() <= totals.max() < np.inf):
+        raise ValueError(
+            f"this {type(model).__name__}'s topics are not distributions over words: "
+            "one is empty, or has a negative or non-finite weight. Use a model such as LDA"
+        )
+    return topics / totals.astype(np.float32)
+
+
+def alpha_of(model: Any) -> Any:
+    """A model's prior over mixtures, or None, which means 1/K for each topic."""
+    return getattr(model, "alpha", None)
+
+
+def state_of(topics: np.ndarray, alpha: Any) -> State:
+    state = State(Settings(len(topics), "dirichlet", word_dependency=0), alpha, SMALLEST, topics.shape[1])
+    state.sstats = topics * np.float32(TOKENS_PER_TOPIC)
+    return state
+
+
+def vocabulary_of(model: Any, state: State) -> Vocabulary:
+    id2word = getattr(model, "id2word", None)
+    return Vocabulary(FakeDict(state.terms) if id2word is None else id2word, state.num_topics)
