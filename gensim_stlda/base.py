@@ -47,6 +47,7 @@ class StreamModel(Drift, Insights, PosteriorSampling):
     :param keys: One key for each document of `corpus`, such as its author. A document depends on the previous one
         with the same key.
     :param max_keys: How many keys are remembered. The least recently used go first.
+    :param reseeding: Whether a theme that arrives late may take the place of the least used topic. See `reseeds`.
     :param workers: Threads for `update` and `inference`. None is every core.
     :param batch: `LdaMulticore`'s argument. It has no effect.
     :param progress: Show a bar while `corpus` is learned.
@@ -88,6 +89,7 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         half_life: float | None = None,
         keys: KeyList = None,
         max_keys: int = 10_000,
+        reseeding: bool = True,
         workers: int | None = 1,
         batch: bool = False,
         progress: bool = False,
@@ -108,7 +110,9 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         is_generator = isinstance(random_state, np.random.Generator)
         self.random_state = random_state if is_generator else utils.get_random_state(random_state)
         seed = int.from_bytes(self.random_state.bytes(8), "little")
-        settings = Settings(num_topics, self._link, topic_dependency, word_dependency, half_life, max_keys, seed)
+        settings = Settings(
+            num_topics, self._link, topic_dependency, word_dependency, half_life, max_keys, seed, bool(reseeding)
+        )
         vocabulary = Vocabulary(id2word, settings.num_topics)
         self._hold_new(State(settings, alpha, eta, None if id2word is None else vocabulary.size()), vocabulary)
 

@@ -58,6 +58,7 @@ class Settings:
     half_life: float | None = None
     max_keys: int = 10_000
     seed: int = 0
+    reseeding: bool = True
 
     def __post_init__(self) -> None:
         self.num_topics = check_whole("num_topics", self.num_topics, 1, MAX_TOPICS)
@@ -66,6 +67,11 @@ class Settings:
         self.half_life = check_half_life(self.half_life)
         self.max_keys = check_whole("max_keys", self.max_keys, 1, 2**31 - 1)
         self.seed = check_whole("the seed", self.seed, 0, 2**64 - 1)
+
+    @property
+    def reseeds(self) -> bool:
+        """Topics that do not follow recent word use are never reseeded for it."""
+        return bool(self.reseeding and self.word_dependency)
 
     @property
     def row_width(self) -> int:

@@ -7,20 +7,22 @@ from typing import Any, Self
 import numpy as np
 from gensim.matutils import dirichlet_expectation
 
-from . import priors
+from . import priors, upkeep
 from ._core import kernel
 from ._core.chunk import Chunk
 from ._core.keys import Keys
+from .history import TOP_WORDS, History, period_dtype
 from .limits import max_terms
+from .reseeding import Reseed
 from .settings import Settings
 
 # These mirror the structs in _core/tables.pxi, which describe the fields.
 WORD = np.dtype([("count", "f8"), ("weight", "f8"), ("stamp", "i8"), ("period", "f4"), ("eta", "f4")])
 CLOCK = np.dtype(
-    [(name, "i8") for name in ("documents", "counted", "visits", "due", "terms")]
+    [(name, "i8") for name in ("documents", "counted", "visits", "due_visit", "due_document", "terms")]
     + [(name, "f8") for name in ("mean_size", "eta_total", "count_unit", "weight_unit")]
 )
-LONG_RUN, RECENT, SEEDED, USAGE = range(4)  # The rows of `totals`.
+LONG_RUN, RECENT, SEEDED, USAGE, SURGE_BARS = range(5)  # The rows of `totals`.
 
 
 def aligned_zeros(rows: int, width: int) -> np.ndarray:
@@ -43,12 +45,14 @@ class State:
 
         self.clock = np.zeros(1, CLOCK)
         self.clock["count_unit"] = self.clock["weight_unit"] = 1
-        self.totals = np.zeros((4, width))
+        self.totals = np.zeros((5, width))
         self.grid_priors = np.zeros((2, 8))
         for row, grid in zip(self.grid_priors, (settings.strengths, settings.word_weights), strict=True):
             row[: len(grid)] = 0.5 / len(grid)
             row[0] += 0.5
         self.keys = Keys(settings.make_link(self.alpha).state_rows * width, settings.max_keys)
+        self.history = History()
+        self.reseeds: list[Reseed] = []
 
         terms = eta_values.shape[-1] if eta_values.ndim else num_terms or 0
         self._allocate(terms + 1)
@@ -56,7 +60,7 @@ class State:
         if eta_values.ndim == 2:
             self.seeds[:, : self.num_topics] = eta_values.T
         self.words["eta"][:terms] = 0 if eta_values.ndim == 2 else eta_values
-        self._recount(terms)
+        self.recount(terms)
 
     # The engine
 
@@ -83,17 +87,33 @@ class State:
         position, size = 0, len(chunk)
         while position < size:
             if self.engine.is_due():
-                self._attend()
+                upkeep.attend(self, counting, in_order, workers)
             position = self.engine.learn(chunk, position, keys, counting, workers, outputs)
 
-    def _attend(self) -> None:
-        """The slow, rare work between documents."""
-        visits = int(self.clock["visits"][0])
-        if self.learns_alpha and visits:
-            self.alpha = priors.auto_alpha(self.totals[USAGE, : self.num_topics], self.clock["mean_size"][0])
-            self._engine = None
-        self.totals[USAGE] *= 0.3
-        self.clock["due"] = visits + min(max(visits, 32), 2048)
+    def use_alpha(self, alpha: np.ndarray) -> None:
+        self.alpha, self._engine = alpha.astype(np.float32), None
+
+    def set_alpha(self, alpha: Any) -> None:
+        """Take α in any of the constructor's spellings."""
+        self.use_alpha(priors.resolve_alpha(alpha, self.num_topics))
+        self.learns_alpha = priors.is_auto(alpha)
+
+    # The history
+
+    def _active_words(self) -> np.ndarray:
+        return np.flatnonzero(self.active.view(bool))
+
+    def open_period(self) -> np.ndarray:
+        """The documents since the last period closed."""
+        top = kernel.top_words(self.engine.tables, self._active_words(), TOP_WORDS)
+        return np.array((self.numdocs, *top), period_dtype(self.num_topics))
+
+    def close_period(self) -> None:
+        if self.numdocs > self.history.open_since:
+            self.history = self.history.closed(self.open_period())
+            words = self._active_words()
+            self.words["period"][words] = 0
+            self.active[words] = kernel.fades(self.numdocs, self.words["stamp"][words]) > 0
 
     # The vocabulary
 
@@ -111,28 +131,33 @@ class State:
         self.long_run, self.recent = (aligned_zeros(rows, self.settings.row_width) for _ in range(2))
         self.words = np.zeros(rows, WORD)
         self.words["eta"] = self.new_eta
+        self.active = np.zeros(rows, np.uint8)
 
-    def _recount(self, terms: int) -> None:
+    def recount(self, terms: int) -> None:
         """Set every total from the first `terms` rows."""
         words = self.words[:terms]
         self.clock["terms"], self.clock["eta_total"] = terms, words["eta"].sum(dtype=float)
         self.totals[SEEDED] = self.seeds.sum(axis=0, dtype=float)
         self.totals[LONG_RUN] = self.totals[RECENT] = 0
-        for total, table, scales in (LONG_RUN, self.long_run, words["count"]), (RECENT, self.recent, self._fades()):
-            used = np.flatnonzero(scales)
-            for rows in np.array_split(used, len(used) * table.shape[1] // 2**20 + 1):
-                self.totals[total] += scales[rows] @ table[rows]
+        counted = np.flatnonzero(words["count"])
+        for total, table, rows, scales in (
+            (LONG_RUN, self.long_run, counted, words["count"][counted]),
+            (RECENT, self.recent, *self.recent_words()),
+        ):
+            for start in range(0, len(rows), 1024):
+                self.totals[total] += scales[start : start + 1024] @ table[rows[start : start + 1024]]
 
-    def _fades(self) -> np.ndarray:
-        """What each word's recent row is worth now."""
-        words = self.words[: self.terms]
-        return kernel.fades(self.numdocs, words["stamp"]) * (words["weight"] > 0)
+    def recent_words(self) -> tuple[np.ndarray, np.ndarray]:
+        """The words that have a recent row, and what each row is worth now."""
+        words = self._active_words()
+        fades = kernel.fades(self.numdocs, self.words["stamp"][words])
+        return words[fades > 0], fades[fades > 0]
 
     def _rows_moved(self, capacity: int, old: Any, new: Any) -> Self:
         """A state with tables of this capacity, in which rows `old` are at `new`. The rest is shared."""
         moved = copy.copy(self)
         moved._allocate(capacity)
-        moved.words[new] = self.words[old]
+        moved.words[new], moved.active[new] = self.words[old], self.active[old]
         moved.long_run[new] = self.long_run[old]
         moved.recent[new] = self.recent[old]
         return moved
@@ -152,7 +177,10 @@ class State:
         seeded = old < len(self.seeds)
         state.seeds = aligned_zeros(int(new[seeded].max(initial=-1)) + 1, self.settings.row_width)
         state.seeds[new[seeded]] = self.seeds[old[seeded]]
-        state._recount(terms)
+        new_ids = np.full(self.terms + 1, -1)
+        new_ids[old] = new
+        state.history = self.history.renumbered(new_ids)
+        state.recount(terms)
         return state
 
     # Topics
@@ -170,9 +198,26 @@ class State:
         return self.totals[LONG_RUN, : self.num_topics] / self.clock["count_unit"][0]
 
     @property
+    def recent_tokens(self) -> np.ndarray:
+        return self.totals[RECENT, : self.num_topics]
+
+    @property
+    def usage(self) -> np.ndarray:
+        """How many documents have used each topic lately."""
+        return self.totals[USAGE, : self.num_topics]
+
+    @property
+    def surge_bars(self) -> np.ndarray:
+        """How far each topic must surge before it is searched for a new theme again."""
+        return self.totals[SURGE_BARS, : self.num_topics]
+
+    @property
     def word_counts(self) -> np.ndarray:
         """How often each word has occurred, after forgetting."""
-        return self.words["count"][: self.terms] / self.clock["count_unit"][0]
+        return self.counts_of(slice(self.terms))
+
+    def counts_of(self, words: np.ndarray | slice) -> np.ndarray:
+        return self.words["count"][words] / self.clock["count_unit"][0]
 
     def _eta_shares(self) -> np.ndarray:
         """Each topic's part of a word's prior."""
@@ -186,20 +231,16 @@ class State:
 
     def prior_of(self, words: np.ndarray) -> np.ndarray:
         """The prior of each of these learned words under each topic."""
-        eta = self.words["eta"][words] + self.eta_per_count * self.words["count"][words] / self.clock["count_unit"][0]
+        eta = self.words["eta"][words] + self.eta_per_count * self.counts_of(words)
         table = np.outer(eta.astype(np.float32), self._eta_shares().astype(np.float32))
         seeded = words < len(self.seeds)
         table[seeded] += self.seeds[words[seeded], : self.num_topics]
         return table
 
-    def set_alpha(self, alpha: Any) -> None:
-        self.alpha = priors.resolve_alpha(alpha, self.num_topics).astype(np.float32)
-        self.learns_alpha = priors.is_auto(alpha)
-        self._engine = None
-
     def backdate(self, documents: int) -> None:
         """Count topics that came from elsewhere as the work of this many documents."""
         self.clock["documents"] = documents
+        self.history = History(start=documents)
         for name in "visits", "counted":
             self.clock[name] = max(self.clock[name][0], documents)
 
@@ -242,7 +283,8 @@ class State:
         if counts.shape != (self.num_topics, self.num_terms) or not np.isfinite(counts).all():
             raise ValueError(f"sstats must be finite, with shape ({self.num_topics}, {self.num_terms})")
         terms = self.num_terms
-        self._grow(terms)
+        if terms >= len(self.words):
+            self._grow(terms)
         occurrences = counts.sum(axis=0, dtype=float)
         self.long_run[:terms, : self.num_topics] = (counts / np.maximum(occurrences, 1e-30).astype(np.float32)).T
         self.words["count"][:terms] = occurrences * self.clock["count_unit"][0]
@@ -251,7 +293,7 @@ class State:
         for name in "visits", "counted":
             self.clock[name] = max(self.clock[name][0], kernel.SETTLED_DOCUMENTS_PER_TOPIC * self.num_topics)
         self.forget_recent()
-        self._recount(terms)
+        self.recount(terms)
 
     def get_lambda(self) -> np.ndarray:
         """The counts plus the prior, topics by words."""
@@ -269,9 +311,14 @@ class State:
         _, (_, _, slots, links) = self.keys.__reduce__()
         values = {name: getattr(self, name) for name in ("learns_alpha", "eta_per_count", "new_eta")}
         arrays = {name: getattr(self, name) for name in ("alpha", "clock", "totals", "grid_priors", "seeds")}
-        recent_words = np.flatnonzero(self._fades())
+        recent_words, _ = self.recent_words()
         arrays |= {"long_run": self.long_run[: self.terms + 1], "words": self.words[: self.terms + 1]}
         arrays |= {"recent_words": recent_words, "recent": self.recent[recent_words], "links": links}
+        arrays["periods"] = np.array([*self.history.periods], period_dtype(self.num_topics))
+        values |= {
+            "history": (self.history.start, self.history.span),
+            "reseeds": [tuple(event) for event in self.reseeds],
+        }
         return values | {"settings": asdict(self.settings), "slots": slots}, arrays
 
     @classmethod
@@ -289,6 +336,11 @@ class State:
         state.recent[arrays["recent_words"]] = _checked(arrays, "recent", state.recent, len(arrays["recent_words"]))
         links = _checked(arrays, "links", state.keys.rows, len(values["slots"]))
         state.keys = Keys(state.keys.width, state.keys.max_keys, values["slots"], links)
+        state.active = (state.words["period"] > 0).view(np.uint8)
+        state.active[arrays["recent_words"]] = True
+        periods = np.array(arrays["periods"], period_dtype(state.num_topics))
+        state.history = History(tuple(periods[i, ...] for i in range(len(periods))), *values["history"])
+        state.reseeds = [Reseed(*event) for event in values["reseeds"]]
         if not (state.clock["count_unit"][0] > 0 and state.clock["weight_unit"][0] > 0):
             raise ValueError("the clock's units are not positive")
         return state

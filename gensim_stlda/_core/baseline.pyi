@@ -7,10 +7,15 @@ from .chunk import Chunk
 from .keys import Keys
 
 EMPTY_TOPIC_TOKENS: float
+RECENT_PRIOR_TOKENS: float
 NUM_CELLS: int
 SETTLED_DOCUMENTS_PER_TOPIC: int
 
 def fades(now: int, stamps: np.ndarray) -> np.ndarray: ...
+
+class Tables: ...
+
+def top_words(tables: Tables, rows: np.ndarray, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...
 
 class Link:
     state_rows: int
@@ -31,6 +36,7 @@ class FrankLink(Link):
     ) -> None: ...
 
 class Engine:
+    tables: Tables
     def __init__(self, state: State, link: Link, word_weights: Sequence[float], learning_alpha: np.ndarray) -> None: ...
     def has_room(self, chunk: Chunk) -> bool: ...
     def is_due(self) -> bool: ...

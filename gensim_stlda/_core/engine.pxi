@@ -24,6 +24,7 @@ include "fit.pxi"
 include "dependencies.pxi"
 include "run.pxi"
 include "job.pxi"
+include "top_words.pxi"
 
 cdef int PREDICT_SWEEPS = 3
 
@@ -33,7 +34,7 @@ cdef int PREDICT_SWEEPS = 3
 cdef class Engine:
     """Not safe to share between threads: the model's lock guards it."""
 
-    cdef Tables tables
+    cdef readonly Tables tables
     cdef Link link
     cdef Grid strengths, word_weights
     cdef double[:, ::1] grid_priors
@@ -95,7 +96,7 @@ cdef class Engine:
         return chunk.num_terms < self.tables.capacity
 
     def is_due(self):
-        return self.tables.clock.visits >= self.tables.clock.due
+        return self.tables.is_due()
 
     def learn(self, Chunk chunk not None, Py_ssize_t start, Keys keys, bint counting, int workers, outputs=None):
         """Learn from `start` until the chunk ends or the clock is due, and return the next document's position.

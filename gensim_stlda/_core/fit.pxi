@@ -289,14 +289,7 @@ cdef class Fit:
         self.draft.tokens[i].scale = 1 / lane_sum(total)
 
     cdef inline int draw(self, int i) noexcept nogil:
-        cdef int j, width = self.draft.width
-        cdef const lanes* chances = self.chances + i * width
-        cdef const lanes* race = self.next_race()
-        cdef tags best = no_tags(), places = first_places()
-        for j in range(width):
-            best = higher(best, tagged(chances[j] * race[j] * self.weights[j], places))
-            places = places + LANES
-        return highest_place(best)
+        return top_place(self.chances + i * self.draft.width, self.next_race(), self.weights, self.draft.width)
 
     cdef inline void put_back(self, int i) noexcept nogil:
         cdef Token* token = self.draft.tokens + i
@@ -394,14 +387,8 @@ cdef class Fit:
             mixture[k] += weight * (floats(self.all_prior)[k] + floats(self.all_counts)[k])
 
     cdef void favour_a_topic(self) noexcept nogil:
-        """Lean the document towards a random topic. Nothing else tells new topics apart."""
-        cdef const lanes* race = self.next_race()
-        cdef tags best = no_tags(), places = first_places()
-        cdef int j
-        for j in range(self.draft.width):
-            best = higher(best, tagged(self.scales.of_counts[j] * race[j], places))
-            places = places + LANES
-        j = highest_place(best)
+        """Lean the document towards a random topic, most likely a small one. Nothing else tells new topics apart."""
+        cdef int j = top_place(self.scales.of_counts, self.next_race(), NULL, self.draft.width)
         floats(self.prior)[j] += self.length / 2
         floats(self.weights)[j] += self.length / 2
 

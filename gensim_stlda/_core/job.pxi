@@ -38,7 +38,7 @@ cdef class Job:
         cdef double documents = RUN_DOCUMENTS // 2
         cdef int r
         if self.task.learning:
-            if visit >= self.tables.clock.due:
+            if self.tables.is_due():
                 return 0
             # Young topics change fast, and must not be held still for long.
             documents = min(documents, self.tables.age() / (32 * self.num_runs))

@@ -119,6 +119,16 @@ cdef inline float dot(const lanes* a, const lanes* b, int width) noexcept nogil:
     return lane_sum(total)
 
 
+cdef inline int top_place(const lanes* a, const lanes* b, const lanes* c, int width) noexcept nogil:
+    """Where the product of these rows is largest. `c` may be NULL."""
+    cdef tags best = no_tags(), places = first_places()
+    cdef int j
+    for j in range(width):
+        best = higher(best, tagged(a[j] * b[j] * c[j] if c else a[j] * b[j], places))
+        places = places + LANES
+    return highest_place(best)
+
+
 cdef inline const lanes* pick(const lanes* row, const int* places, int width, lanes* space) noexcept nogil:
     """The values at these places, written to `space`. With NULL for every place, it is the row itself."""
     cdef int j

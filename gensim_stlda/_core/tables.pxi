@@ -12,7 +12,8 @@ cdef struct Clock:
     long long documents  # Learned in stream order.
     long long counted    # Added to the words' counts. A first pass counts, and a last pass is in order.
     long long visits     # By any pass.
-    long long due        # The visit at which `State` wants control back.
+    long long due_visit  # `State` wants control back at this visit, or at this document.
+    long long due_document
     long long terms
     double mean_size     # Word types per document, lately.
     double eta_total
@@ -49,6 +50,7 @@ cdef double MIN_STEP = 2.0 ** -17   # Below this, float32 would round a step awa
 cdef double EMPTY_TOPIC = 1e-3      # Tokens that even an empty topic is credited with.
 
 EMPTY_TOPIC_TOKENS = EMPTY_TOPIC
+RECENT_PRIOR_TOKENS = RECENT_PRIOR
 SETTLED_DOCUMENTS_PER_TOPIC = SETTLED
 
 cdef float FADE[FADE_STEPS]
@@ -94,6 +96,7 @@ cdef class Tables:
     cdef double* recent_totals
     cdef double* seed_totals
     cdef double* usage    # How many documents have used each topic lately.
+    cdef unsigned char* active  # Set for every word of the open period or the recent table, so they are found fast.
     cdef Clock* clock
     cdef double eta_per_count, new_eta, forgetting
 
@@ -102,13 +105,14 @@ cdef class Tables:
         cdef double[:, ::1] totals = state.totals
         cdef Word[::1] words = state.words
         cdef Clock[::1] clock = state.clock
-        self.arrays = long_run, recent, seeds, totals, words, clock
+        cdef unsigned char[::1] active = state.active
+        self.arrays = long_run, recent, seeds, totals, words, clock, active
         self.num_topics, self.width = state.num_topics, long_run.shape[1] // LANES
         self.capacity, self.num_seeded = words.shape[0], seeds.shape[0]
         self.long_run, self.recent = <lanes*>&long_run[0, 0], <lanes*>&recent[0, 0]
         self.seeds = <lanes*>&seeds[0, 0] if self.num_seeded else NULL
         self.totals, self.recent_totals, self.seed_totals = &totals[0, 0], &totals[1, 0], &totals[2, 0]
-        self.usage, self.words, self.clock = &totals[3, 0], &words[0], &clock[0]
+        self.usage, self.words, self.clock, self.active = &totals[3, 0], &words[0], &clock[0], &active[0]
         self.eta_per_count, self.new_eta = state.eta_per_count, state.new_eta
         self.forgetting = exp2(1.0 / (state.settings.half_life or INFINITY))
 
@@ -190,6 +194,8 @@ cdef class Tables:
         if now // EPOCH != <unsigned long long>word.stamp // EPOCH:
             multiply(row, self.fade(entry.id) * face_value, self.width)
         word.stamp = now
+        if not word.period:
+            self.active[entry.id] = True
         word.period += entry.count
         add_shares(row, count * face_value, change, count, shares)
 
@@ -205,6 +211,9 @@ cdef class Tables:
         clear(change, self.width)
         clear(recent_change, self.width)
         clear(usage, self.width)
+
+    cdef inline bint is_due(self) noexcept nogil:
+        return self.clock.visits >= self.clock.due_visit or self.clock.documents >= self.clock.due_document
 
     cdef inline double age(self) noexcept nogil:
         return min(self.clock.visits, MAX_REVISITS * self.clock.counted)
