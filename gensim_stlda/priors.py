@@ -18,16 +18,15 @@ def is_auto(prior: Any) -> bool:
     return isinstance(prior, str) and prior == "auto"
 
 
-def auto_alpha(usage: np.ndarray, mean_size: float) -> np.ndarray:
-    """α for documents of this many word types, dealt mostly by how many documents use each topic."""
-    total = 0.4 * max(mean_size, 4) ** 0.28 * len(usage) ** 0.25
+def auto_alphas(usage: np.ndarray, mean_size: float) -> tuple[np.ndarray, np.ndarray]:
+    """α for documents of this many word types, dealt mostly by how many documents use each topic.
+
+    The second result is the smaller, flatter α under which words are committed, which gives sharper topics.
+    """
+    alpha = _dealt(0.4 * max(mean_size, 4) ** 0.28 * len(usage) ** 0.25, usage + 1, 0.8)
     # Steps of 4% let the copula reuse its tables.
-    return np.exp2(np.round(16 * np.log2(_dealt(total, usage + 1, 0.8))) / 16).astype(np.float32)
-
-
-def learning_alpha(alpha: np.ndarray, mean_size: float) -> np.ndarray:
-    """The smaller, flatter α under which an automatic model commits words. It gives sharper topics than `alpha` would."""
-    return _dealt(max(1.0, (len(alpha) * mean_size) ** 0.5 / 40), alpha, 0.5)
+    alpha = np.exp2(np.round(16 * np.log2(alpha)) / 16)
+    return alpha, _dealt(max(1.0, (len(usage) * mean_size) ** 0.5 / 40), alpha, 0.5)
 
 
 def _dealt(total: float, weights: np.ndarray, share_by_weight: float) -> np.ndarray:
@@ -35,8 +34,6 @@ def _dealt(total: float, weights: np.ndarray, share_by_weight: float) -> np.ndar
 
 
 def resolve_alpha(alpha: Any, num_topics: int) -> np.ndarray:
-    if is_auto(alpha):
-        return auto_alpha(np.zeros(num_topics), 0)
     if isinstance(alpha, str) and alpha == "asymmetric":
         weights = 1 / (np.arange(num_topics) + np.sqrt(num_topics))
         return weights / weights.sum()
@@ -49,7 +46,7 @@ def resolve_alpha(alpha: Any, num_topics: int) -> np.ndarray:
 def resolve_eta(eta: Any, num_topics: int, num_terms: int | None) -> np.ndarray:
     """A scalar, a vector over words or a table of topics by words. `num_terms` is None with no `id2word`."""
     if is_auto(eta):
-        return np.array(AUTO_ETA)
+        return np.array(min(AUTO_ETA, num_topics / 4))
     values = _numbers("eta", eta, num_topics, "'auto', 'symmetric'")
     if num_terms is None and values.ndim:
         num_terms = values.shape[-1]

@@ -2,6 +2,7 @@
 
 import copy
 from dataclasses import asdict
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from . import priors, upkeep
 from ._core import kernel
 from ._core.chunk import Chunk
 from ._core.keys import Keys
+from .editable import editable
 from .history import TOP_WORDS, History, period_dtype
 from .limits import max_terms
 from .reseeding import Reseed
@@ -23,6 +25,7 @@ CLOCK = np.dtype(
     + [(name, "f8") for name in ("mean_size", "eta_total", "count_unit", "weight_unit")]
 )
 LONG_RUN, RECENT, SEEDED, USAGE, SURGE_BARS = range(5)  # The rows of `totals`.
+SMALL_ARRAYS = ("alpha", "learning_alpha", "clock", "totals", "grid_priors")
 
 
 def aligned_zeros(rows: int, width: int) -> np.ndarray:
@@ -38,11 +41,6 @@ class State:
     def __init__(self, settings: Settings, alpha: Any, eta: Any, num_terms: int | None) -> None:
         self.settings = settings
         self.num_topics, width = settings.num_topics, settings.row_width
-        self.set_alpha(alpha)
-        eta_values = priors.resolve_eta(eta, self.num_topics, num_terms)
-        self.eta_per_count = priors.AUTO_ETA_PER_COUNT if priors.is_auto(eta) else 0.0
-        self.new_eta = float(np.float32(np.median(eta_values)))
-
         self.clock = np.zeros(1, CLOCK)
         self.clock["count_unit"] = self.clock["weight_unit"] = 1
         self.totals = np.zeros((5, width))
@@ -50,17 +48,13 @@ class State:
         for row, grid in zip(self.grid_priors, (settings.strengths, settings.word_weights), strict=True):
             row[: len(grid)] = 0.5 / len(grid)
             row[0] += 0.5
+        self.set_alpha(alpha)
         self.keys = Keys(settings.make_link(self.alpha).state_rows * width, settings.max_keys)
         self.history = History()
         self.reseeds: list[Reseed] = []
-
-        terms = eta_values.shape[-1] if eta_values.ndim else num_terms or 0
-        self._allocate(terms + 1)
-        self.seeds = aligned_zeros(terms if eta_values.ndim == 2 else 0, width)
-        if eta_values.ndim == 2:
-            self.seeds[:, : self.num_topics] = eta_values.T
-        self.words["eta"][:terms] = 0 if eta_values.ndim == 2 else eta_values
-        self.recount(terms)
+        self.new_eta = 0.0
+        self._allocate(1)
+        self.set_eta(eta, num_terms)
 
     # The engine
 
@@ -70,11 +64,8 @@ class State:
     @property
     def engine(self) -> "kernel.Engine":
         if self._engine is None:
-            link = self.settings.make_link(self.alpha)
-            learning_alpha = (
-                priors.learning_alpha(self.alpha, self.clock["mean_size"][0]) if self.learns_alpha else self.alpha
-            )
-            self._engine = kernel.Engine(self, link, self.settings.word_weights, self.settings.padded(learning_alpha))
+            link, learning_alpha = self.settings.make_link(self.alpha), self.settings.padded(self.learning_alpha)
+            self._engine = kernel.Engine(self, link, self.settings.word_weights, learning_alpha)
         return self._engine
 
     def learn(self, chunk: Chunk, counting: bool, in_order: bool, workers: int, outputs: Any = None) -> None:
@@ -90,13 +81,33 @@ class State:
                 upkeep.attend(self, counting, in_order, workers)
             position = self.engine.learn(chunk, position, keys, counting, workers, outputs)
 
-    def use_alpha(self, alpha: np.ndarray) -> None:
+    def use_alpha(self, alpha: np.ndarray, learning_alpha: np.ndarray | None = None) -> None:
+        """Set α, and the one under which words are committed, if that differs."""
         self.alpha, self._engine = alpha.astype(np.float32), None
+        self.learning_alpha = self.alpha if learning_alpha is None else learning_alpha.astype(np.float32)
 
     def set_alpha(self, alpha: Any) -> None:
         """Take α in any of the constructor's spellings."""
-        self.use_alpha(priors.resolve_alpha(alpha, self.num_topics))
+        if priors.is_auto(alpha):
+            self.use_alpha(*priors.auto_alphas(self.usage, self.clock["mean_size"][0]))
+        else:
+            self.use_alpha(priors.resolve_alpha(alpha, self.num_topics))
         self.learns_alpha = priors.is_auto(alpha)
+
+    def set_eta(self, eta: Any, num_terms: int | None = None) -> None:
+        """Take η in any of the constructor's spellings, for the words known now unless `num_terms` is given."""
+        values = priors.resolve_eta(eta, self.num_topics, num_terms or self.num_terms or None)
+        terms = values.shape[-1] if values.ndim else num_terms or self.terms
+        if terms > max_terms(self.num_topics):
+            raise ValueError(f"eta covers {terms:,} words, past the limit of {max_terms(self.num_topics):,}")
+        self._grow(terms)
+        self.eta_per_count = priors.AUTO_ETA_PER_COUNT if priors.is_auto(eta) else 0.0
+        self.words["eta"] = self.new_eta = float(np.float32(np.median(values)))
+        self.words["eta"][:terms] = 0 if values.ndim == 2 else values
+        self.seeds = aligned_zeros(terms if values.ndim == 2 else 0, self.settings.row_width)
+        if values.ndim == 2:
+            self.seeds[:, : self.num_topics] = values.T
+        self.recount(terms)
 
     # The history
 
@@ -163,7 +174,10 @@ class State:
         return moved
 
     def _grow(self, terms: int) -> None:
-        used = slice(self.terms)
+        """Make room for this many words. The engine is made anew."""
+        self._engine, used = None, slice(self.terms)
+        if terms < len(self.words):
+            return
         capacity = min(max(terms, 3 * len(self.words) // 2), max_terms(self.num_topics)) + 1
         vars(self).update(vars(self._rows_moved(capacity, used, used)))
 
@@ -172,7 +186,7 @@ class State:
         new = np.flatnonzero((old_ids >= 0) & (old_ids < self.terms))
         old, terms = old_ids[new], int(new.max(initial=-1)) + 1
         state = self._rows_moved(terms + 1, old, new)
-        for name in "clock", "totals", "grid_priors", "keys":
+        for name in *SMALL_ARRAYS, "keys":
             setattr(state, name, copy.deepcopy(getattr(self, name)))
         seeded = old < len(self.seeds)
         state.seeds = aligned_zeros(int(new[seeded].max(initial=-1)) + 1, self.settings.row_width)
@@ -270,12 +284,11 @@ class State:
 
     @property
     def sstats(self) -> np.ndarray:
-        """A copy of the long-run counts, topics by words. Assign the whole array to change them."""
+        """The long-run counts, topics by words. Edits reach the model."""
         counts = np.zeros((self.num_terms, self.num_topics), np.float32)
         scales = self.word_counts.astype(np.float32)[:, None]
         np.multiply(self.long_run[: self.terms, : self.num_topics], scales, out=counts[: self.terms])
-        counts.flags.writeable = False  # A write to the copy would be lost.
-        return counts.T
+        return editable(counts.T, partial(setattr, self, "sstats"))
 
     @sstats.setter
     def sstats(self, counts: np.ndarray) -> None:
@@ -283,8 +296,7 @@ class State:
         if counts.shape != (self.num_topics, self.num_terms) or not np.isfinite(counts).all():
             raise ValueError(f"sstats must be finite, with shape ({self.num_topics}, {self.num_terms})")
         terms = self.num_terms
-        if terms >= len(self.words):
-            self._grow(terms)
+        self._grow(terms)
         occurrences = counts.sum(axis=0, dtype=float)
         self.long_run[:terms, : self.num_topics] = (counts / np.maximum(occurrences, 1e-30).astype(np.float32)).T
         self.words["count"][:terms] = occurrences * self.clock["count_unit"][0]
@@ -310,7 +322,7 @@ class State:
         """Plain values, and arrays that may be views of the live ones."""
         _, (_, _, slots, links) = self.keys.__reduce__()
         values = {name: getattr(self, name) for name in ("learns_alpha", "eta_per_count", "new_eta")}
-        arrays = {name: getattr(self, name) for name in ("alpha", "clock", "totals", "grid_priors", "seeds")}
+        arrays = {name: getattr(self, name) for name in (*SMALL_ARRAYS, "seeds")}
         recent_words, _ = self.recent_words()
         arrays |= {"long_run": self.long_run[: self.terms + 1], "words": self.words[: self.terms + 1]}
         arrays |= {"recent_words": recent_words, "recent": self.recent[recent_words], "links": links}
@@ -327,7 +339,7 @@ class State:
         state = cls(Settings(**values["settings"]), arrays["alpha"], None, 0)
         state.learns_alpha = bool(values["learns_alpha"])
         state.eta_per_count, state.new_eta = float(values["eta_per_count"]), float(values["new_eta"])
-        for name in "clock", "totals", "grid_priors":
+        for name in SMALL_ARRAYS:
             setattr(state, name, _checked(arrays, name, getattr(state, name)).copy())
         state.words = _checked(arrays, "words", state.words, state.terms + 1)
         state.long_run = _checked(arrays, "long_run", state.long_run, state.terms + 1)

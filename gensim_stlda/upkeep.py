@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from . import priors
 from .reseeding import Reseed, apply_split, find_split
 
 if TYPE_CHECKING:
@@ -19,7 +18,7 @@ def attend(state: "State", counting: bool, in_order: bool, workers: int) -> None
     visits, documents = int(clock["visits"]), int(clock["documents"])
     if visits >= clock["due_visit"]:
         if state.learns_alpha and visits:
-            state.use_alpha(priors.auto_alpha(state.usage, clock["mean_size"]))
+            state.set_alpha("auto")
         state.usage[:] *= USAGE_KEPT
         clock["due_visit"] = visits + min(max(visits, 32), MAX_ALPHA_INTERVAL)
     if documents < clock["due_document"]:

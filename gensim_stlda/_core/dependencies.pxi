@@ -33,6 +33,7 @@ cdef void collect_evidence(Fit fit, bint of_words, bint for_link) noexcept nogil
     cdef int size = fit.draft.size, width = fit.draft.width, step = scrambling_step(size)
     cdef int turn, shift, i = 0, last = 0, num_shifts = fit.link.num_shifts if fit.previous else 0
     cdef bint lag = size > MEDIUM_DOCUMENT
+    cdef float seen = 0
     cdef const lanes* shifts[GRID]
     cdef Evidence* evidence
     cdef Token* token
@@ -43,13 +44,14 @@ cdef void collect_evidence(Fit fit, bint of_words, bint for_link) noexcept nogil
         if of_words:
             evidence.long_run = dot(fit.draft.shares + i * width, fit.weights, width)
         fit.share_out(i)
-        evidence.count, evidence.per_current = token.count, token.scale
+        evidence.count, evidence.seen, evidence.per_current = token.count, seen, token.scale
         for shift in range(num_shifts):
             evidence.shifts[shift] = dot(fit.chances + i * width, shifts[shift], width)
         evidence.of_alpha = dot(fit.chances + i * width, fit.prior, width) * token.scale if for_link else 0
         token.held, token.topic = min(token.count, 1), HELD_SOFTLY
         if turn >= lag:
             fit.put_back(last if lag else i)
+            seen += fit.draft.tokens[last if lag else i].held
         last, i = i, i + step - (size if i + step >= size else 0)
     if lag:
         fit.put_back(last)
@@ -67,13 +69,13 @@ cdef void weigh_strengths(Fit fit, Belief* belief, double trust) noexcept nogil:
     cdef double above[GRID]
     cdef double below[GRID]
     cdef double ratios[GRID]
-    cdef double seen = 0, gain
+    cdef double seen, gain
     cdef const Evidence* evidence
     cdef int i, g, shift, size = fit.draft.size
     for g in range(GRID):
         above[g] = below[g] = 1
     for i in range(size):
-        evidence = fit.evidence + i
+        evidence, seen = fit.evidence + i, trust * fit.evidence[i].seen
         for g in range(GRID):
             ratios[g] = trust + (1 - trust) * evidence.of_alpha
         for shift in range(fit.link.num_shifts):
@@ -83,7 +85,6 @@ cdef void weigh_strengths(Fit fit, Belief* belief, double trust) noexcept nogil:
         for g in range(GRID):
             above[g] *= max(ratios[g], 1e-6) * (fit.masses[0] + seen)
             below[g] *= fit.masses[g] + seen
-        seen += trust * min(evidence.count, 1)
         if i % FLUSH_EVERY == FLUSH_EVERY - 1 or i == size - 1:
             flush(belief, above, below)
 
@@ -130,11 +131,10 @@ cdef double link_score(Fit fit) noexcept nogil:
 
 cdef Report report_on(Fit fit, const Grid* strengths, const Grid* word_weights, double gain) noexcept nogil:
     """What `weigh` found, which returned `gain`."""
-    cdef double log_likelihood = gain, seen = 0, length = fit.length or 1
-    cdef int i
-    for i in range(fit.draft.size):
-        log_likelihood -= fit.evidence[i].count * log(fit.evidence[i].per_current * (fit.masses[0] + seen))
-        seen += min(fit.evidence[i].count, 1)
+    cdef double log_likelihood = gain, length = fit.length or 1
+    cdef Evidence word
+    for word in fit.evidence[:fit.draft.size]:
+        log_likelihood -= word.count * log(word.per_current * (fit.masses[0] + word.seen))
     return Report(
         posterior_geometric_mean(strengths, &fit.topic_belief),
         posterior_mean(word_weights, &fit.word_belief),

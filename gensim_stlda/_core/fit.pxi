@@ -47,6 +47,7 @@ cdef struct Token:
 cdef struct Evidence:
     # A word's chance given the words before it, up to the prior's total.
     float count
+    float seen          # The weight of those words.
     float per_current   # Its reciprocal under α and the current topics.
     float of_alpha      # The share of that chance which comes from α, not from those words.
     float long_run      # Under α and the long-run topics.
