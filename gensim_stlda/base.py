@@ -4,7 +4,7 @@ import logging
 import os
 import time
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from contextlib import closing
 from copy import copy
 from typing import Any, Self
@@ -27,7 +27,7 @@ from .settings import Dependency, Settings, check_whole
 from .state import State
 from .storage import Location
 from .trace import Recorder, Step, Trace, blank_outputs
-from .training import plan_passes, spools
+from .training import plan_passes, spools, uninterrupted
 from .vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
@@ -133,7 +133,8 @@ class StreamModel(Drift, Insights, PosteriorSampling):
 
     @classmethod
     def _load_foreign(cls, fname: Location, error: ModelFileError) -> Self:
-        return cls.from_lda(convert.load_lda(fname, error))
+        lda = convert.load_lda(fname, error)
+        return lda if isinstance(lda, cls) else cls.from_lda(lda)
 
     @property
     def topic_dependency(self) -> Dependency:
@@ -190,28 +191,31 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         callback = self._start_callbacks() if self.callbacks else None
         learned = 0
         try:
-            if passes == 1:
-                for chunk in chunks:
-                    self._learn(chunk, True, True, self.workers)
-                    learned += len(chunk)
-                self._end_pass(0, learned, callback)
-                return
-            with closing(spools(chunks)) as parts:
-                for spool in parts:
-                    for number, (part, counting, in_order) in enumerate(
-                        plan_passes(spool, passes, self._state, self.workers)
-                    ):
-                        for chunk in with_progress(part, progress, spool.documents, f"pass {number + 1} of {passes}"):
-                            self._learn(chunk, counting, in_order, self.workers)
-                            learned += len(chunk) * counting
-                        self._end_pass(number, spool.documents, callback)
+            plan = self._several_passes(chunks, passes, progress) if passes > 1 else [(0, chunks, True, True)]
+            for number, part, counting, in_order in plan:
+                for chunk in part:
+                    with self._lock, uninterrupted(chunk):
+                        self._learn(chunk, counting, in_order, self.workers)
+                        learned += len(chunk) * counting
+                self._end_pass(number, learned, callback)
         except BaseException as error:
             say_what_was_learned(error, learned)
             raise
 
+    def _several_passes(self, chunks: Iterable[Chunk], passes: int, progress: bool) -> Iterator[tuple]:
+        with closing(spools(chunks)) as parts:
+            for spool in parts:
+                for number, (part, *kind) in enumerate(plan_passes(spool, passes, self._state, self.workers)):
+                    yield (
+                        number,
+                        with_progress(part, progress, spool.documents, f"pass {number + 1} of {passes}"),
+                        *kind,
+                    )
+
     def _learn(self, chunk: Chunk, counting: bool, in_order: bool, workers: int, outputs: Any = None) -> None:
-        with self._lock:
-            self._state_to_teach(chunk.numbering).learn(chunk, counting, in_order, workers, outputs)
+        """Under the lock."""
+        state, chunk = self._lesson(chunk)
+        state.learn(chunk, counting, in_order, workers, outputs)
 
     def _start_callbacks(self) -> Callback:
         callback = Callback(self.callbacks)
@@ -230,7 +234,8 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         """Learn one document, as the next with this key, and report on it."""
         chunk = self._pack(bow, key)
         mixtures, scores = outputs = blank_outputs(1, self._state.num_topics)
-        self._learn(chunk, True, True, 1, outputs)
+        with self._lock:
+            self._learn(chunk, True, True, 1, outputs)
         return Step(mixtures[0].astype(self.dtype, copy=False), *scores.tolist()[0][:-1])
 
     def trace(self, corpus: Corpus, keys: KeyList = None, learn: bool = True, *, progress: bool = False) -> Trace:
@@ -245,7 +250,7 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         try:
             for chunk in with_progress(self._chunks(corpus, keys), progress, count_documents(corpus), "tracing"):
                 outputs = blank_outputs(len(chunk), self.num_topics)
-                with self._lock:
+                with self._lock, uninterrupted(chunk):
                     if scratch is None:
                         self._learn(chunk, True, True, 1, outputs)
                     else:
