@@ -14,6 +14,7 @@ from .state import State
 from .streaming import StreamingLdaModel
 from .vocabulary import Vocabulary
 
+SWEEPS = 50  # For inference over a snapshot. As `LdaModel`'s `iterations`, it is an upper bound.
 TOKENS_PER_TOPIC = 1e9  # So many that the prior adds nothing to topics that are given as probabilities.
 
 
@@ -23,10 +24,11 @@ def snapshot(model: Any) -> tuple[State, Vocabulary]:
         model = StreamingLdaModel.from_lda(model)  # Its counts tell which words it has never seen.
     if not isinstance(model, TopicHolder):
         state = state_of(topics_of(model), alpha_of(model))
-        return state, vocabulary_of(model, state)
+        id2word = getattr(model, "id2word", None)
+        return state, Vocabulary(FakeDict(state.terms) if id2word is None else id2word, state.num_topics)
     with model._lock:
         values, arrays = model._current_state().to_record()
-        settings = Settings(model.num_topics, "dirichlet", word_dependency=0)
+        settings = Settings(model.num_topics, "dirichlet", 0, 0)
         blank_values, blank_arrays = State(settings, None, None, 0).to_record()
         # Take the topics, and leave what the model knew of its place in the stream.
         values |= {name: blank_values[name] for name in ("settings", "slots")}
@@ -57,11 +59,6 @@ def alpha_of(model: Any) -> Any:
 
 
 def state_of(topics: np.ndarray, alpha: Any) -> State:
-    state = State(Settings(len(topics), "dirichlet", word_dependency=0), alpha, SMALLEST, topics.shape[1])
+    state = State(Settings(len(topics), "dirichlet", 0, 0), alpha, SMALLEST, topics.shape[1])
     state.sstats = topics * np.float32(TOKENS_PER_TOPIC)
     return state
-
-
-def vocabulary_of(model: Any, state: State) -> Vocabulary:
-    id2word = getattr(model, "id2word", None)
-    return Vocabulary(FakeDict(state.terms) if id2word is None else id2word, state.num_topics)

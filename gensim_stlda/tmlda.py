@@ -13,17 +13,17 @@ from ._core.chunk import Chunk
 from ._core.keys import Keys
 from ._core.transitions import Transitions, make_distributions
 from .corpus import Bow, Corpus, KeyList, as_corpus, count_documents, read_chunks, say_what_was_learned
+from .extras import require
 from .holder import TopicHolder
 from .progress import with_progress
 from .settings import check_half_life, check_whole
-from .snapshot import snapshot
+from .snapshot import SWEEPS, snapshot
 from .storage import Record
 
 if TYPE_CHECKING:
     import pandas as pd
 
-RIDGE = 0.3  # ε: the weight, in pairs, that holds each row of the matrix to the mean mixture.
-SWEEPS = 50  # As `LdaModel`'s `iterations`: an upper bound.
+RIDGE = 1.0  # ε: the weight, in pairs, that holds each row of the matrix to the mean mixture.
 CHUNK_WORK = 2**25  # Documents times K²: a few hundredths of a second, so Ctrl-C is answered promptly.
 MAX_WINDOW = 10**6
 
@@ -59,11 +59,10 @@ class ForecastTrace:
 
     def to_frame(self) -> "pd.DataFrame":
         """A pandas frame of the keys, the scores, and each document's main topic as it was and as it was forecast."""
-        import pandas as pd
-
-        columns: dict[str, Any] = {} if self.keys is None else {"key": pd.Series(self.keys, dtype=object)}
+        pandas = require("pandas", "to_frame")
+        columns: dict[str, Any] = {} if self.keys is None else {"key": pandas.Series(self.keys, dtype=object)}
         columns |= {"error": self.error, "p_value": self.p_value}
-        return pd.DataFrame(columns | {"topic": self.topics.argmax(1), "forecast_topic": self.forecast.argmax(1)})
+        return pandas.DataFrame(columns | {"topic": self.topics.argmax(1), "forecast_topic": self.forecast.argmax(1)})
 
 
 class Transition(NamedTuple):

@@ -1,0 +1,217 @@
+"""Perplexity by document completion: half of a document's tokens are shown, and the other half are scored."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from gensim.matutils import Sparse2Corpus
+from gensim.utils import FakeDict
+from scipy import sparse
+
+from ._core.chunk import Chunk
+from ._core.keys import Keys
+from .base import StreamModel
+from .corpus import Corpus, KeyList, as_corpus, count_documents, read_chunks
+from .limits import MAX_TOPIC_DEPENDENCY
+from .progress import with_progress
+from .settings import check_whole
+from .snapshot import SWEEPS, alpha_of, state_of, topics_of
+from .tmlda import TmLdaModel
+from .trace import blank_outputs
+from .vocabulary import Vocabulary
+
+BLOCK_CELLS = 2**16  # Entries times topics that stay in the cache.
+
+
+@dataclass(eq=False)
+class StreamPerplexity:
+    """What :func:`stream_perplexity` measured. Each array has one value for each document."""
+
+    perplexity: float
+    """Over the whole stream."""
+    curve: np.ndarray
+    """The perplexity of the documents so far. It is NaN until a token has been scored."""
+    log_likelihood: np.ndarray
+    """Of the document's hidden tokens, in nats."""
+    tokens: np.ndarray
+    """How many of its tokens were hidden."""
+
+
+def perplexity(
+    model: Any, corpus: Corpus, *, alpha: Any = None, random_state: int = 0, progress: bool = False
+) -> float:
+    """The perplexity of held-out documents under any model with `get_topics()`. Lower is better.
+
+    Each document stands alone, and every model's mixtures are inferred by the same code.
+
+    :param alpha: The prior over mixtures. By default it is the model's, or 1/K if it has none.
+    :param random_state: Seeds the coin that hides tokens. Keep it the same across the models that you compare.
+
+    >>> from gensim.models import LdaModel
+    >>> from gensim.test.utils import common_corpus, common_dictionary
+    >>> lda = LdaModel(common_corpus, num_topics=2, id2word=common_dictionary, random_state=0)
+    >>> perplexity(lda, common_corpus) > 1
+    True
+    """
+    scorer, total, tokens = _TopicScorer(model, alpha, learn=False), 0.0, 0.0
+    for log_likelihoods, counts in _scores(scorer, corpus, None, 2000, random_state, progress):
+        total, tokens = total + log_likelihoods.sum(), tokens + counts.sum()
+    _check_scored(tokens)
+    return float(np.exp(-total / tokens))
+
+
+def stream_perplexity(
+    model: Any,
+    corpus: Corpus,
+    keys: KeyList = None,
+    *,
+    learn: bool = True,
+    batch_size: int = 100,
+    random_state: int = 0,
+    progress: bool = False,
+) -> StreamPerplexity:
+    """Score each document in order, and then learn it. A copy learns, so `model` stays as it was.
+
+    It hides the tokens that :func:`perplexity` hides, so the two can be compared. A `TmLdaModel`'s forecast is the
+    mean of each document's prior, which keeps α's total.
+
+    :param keys: One key for each document. Other libraries' models ignore them.
+    :param learn: False freezes the topics, or the transition matrix. Links still follow the order.
+    :param batch_size: Another library's model gets this many documents in each call of its `update`. Ours learn
+        each document before the next is scored.
+    """
+    batch_size = check_whole("batch_size", batch_size, 1)
+    scorer: _Scorer
+    if isinstance(model, StreamModel):
+        scorer, batch_size = _StreamScorer(model, learn), 2000
+    elif isinstance(model, TmLdaModel):
+        scorer, batch_size = _ForecastScorer(model, learn), 2000
+    else:
+        scorer = _TopicScorer(model, None, learn)
+    log_likelihood, tokens = np.hstack(
+        [np.empty((2, 0)), *_scores(scorer, corpus, keys, batch_size, random_state, progress)]
+    )
+    _check_scored(tokens.sum())
+    with np.errstate(invalid="ignore"):
+        curve = np.exp(-log_likelihood.cumsum() / tokens.cumsum())
+    return StreamPerplexity(float(curve[-1]), curve, log_likelihood, tokens)
+
+
+def _check_scored(tokens: float) -> None:
+    if not tokens:
+        raise ValueError("no token was hidden, so there is nothing to score. Give a corpus with more words")
+
+
+def _scores(
+    scorer: "_Scorer", corpus: Corpus, keys: KeyList, batch_size: int, seed: int, progress: bool
+) -> Iterator[np.ndarray]:
+    """For each chunk, a row of its documents' log-likelihoods and a row of their hidden tokens."""
+    # Each kind of draw has its own generator, so that chunking cannot change which tokens are hidden.
+    coins, fraction_coins = np.random.default_rng(seed).spawn(2)
+    corpus = as_corpus(corpus)
+    chunks = read_chunks(corpus, keys, scorer.vocabulary, scorer.num_topics, batch_size)
+    for chunk in with_progress(chunks, progress, count_documents(corpus), "scoring"):
+        indptr, ids, counts = chunk.arrays()
+        fractions, tokens = np.modf(counts.astype(float))
+        seen = coins.binomial(tokens.astype(np.int64), 0.5) + fractions * (fraction_coins.random(len(ids)) < 0.5)
+        whole, shown, hidden = (
+            sparse.csr_array((data, ids, indptr), (len(chunk), max(chunk.num_terms, 1)), copy=True)
+            for data in (counts, seen, counts - seen)
+        )
+        hidden.eliminate_zeros()
+        with np.errstate(divide="ignore"):
+            terms = hidden.data * np.log(scorer.chances(chunk, whole, shown, hidden), dtype=float)
+        rows = _rows(hidden)
+        yield np.array([np.bincount(rows, values, len(chunk)) for values in (terms, hidden.data)], float)
+
+
+def _rows(matrix: sparse.csr_array) -> np.ndarray:
+    return np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr))
+
+
+class _Scorer:
+    vocabulary: Vocabulary
+    num_topics: int
+
+    def chances(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
+        """The chance of each entry of `hidden`. The three matrices are the chunk and its halves."""
+        raise NotImplementedError
+
+    def _chunks(self, matrix: Any, keys: KeyList, documents: int) -> Iterator[Chunk]:
+        return read_chunks(matrix, keys, Vocabulary(None, self.num_topics), self.num_topics, documents)
+
+    def _one_by_one(self, shown: Any, hidden: Any, keys: KeyList) -> Iterator[tuple[Chunk, np.ndarray, np.ndarray]]:
+        """Each document's shown half, its hidden words, and the place for their chances."""
+        words, self._chances = hidden.indices.astype(np.intp), np.empty(hidden.nnz)
+        for given, (start, stop) in zip(self._chunks(shown, keys, 1), pairwise(hidden.indptr.tolist()), strict=True):
+            yield given, words[start:stop], self._chances[start:stop]
+
+
+class _TopicScorer(_Scorer):
+    """Knows a model by its `get_topics()`, and teaches it by its `update`."""
+
+    def __init__(self, model: Any, alpha: Any, learn: bool) -> None:
+        self._read(model, alpha)
+        if learn and not hasattr(model, "update"):
+            raise TypeError(f"{type(model).__name__} has no update() to learn with. Pass learn=False")
+        self.learner = copy.deepcopy(model) if learn else None
+        self.vocabulary = Vocabulary(FakeDict(len(self.by_word)), self.num_topics)
+
+    def _read(self, model: Any, alpha: Any) -> None:
+        topics = topics_of(model)
+        self.num_topics, self.by_word = len(topics), np.ascontiguousarray(topics.T)
+        self.state = state_of(topics, alpha_of(model) if alpha is None else alpha)
+
+    def chances(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
+        mixtures = np.vstack([self.state.engine.infer(part, SWEEPS, 1)[0] for part in self._chunks(shown, None, 2000)])
+        mixtures /= mixtures.sum(axis=1, keepdims=True)
+        rows, chances, step = _rows(hidden), np.empty(hidden.nnz, np.float32), BLOCK_CELLS // self.num_topics
+        for start in range(0, hidden.nnz, step):
+            block = slice(start, start + step)
+            factors = mixtures.take(rows[block], axis=0), self.by_word.take(hidden.indices[block], axis=0)
+            np.einsum("ik,ik->i", *factors, out=chances[block])
+        if self.learner is not None and whole.nnz:
+            self.learner.update(list(Sparse2Corpus(whole, documents_columns=False)))
+            self._read(self.learner, None)
+        return chances
+
+
+class _StreamScorer(_Scorer):
+    def __init__(self, model: StreamModel, learn: bool) -> None:
+        self.model, self.learn = copy.copy(model), learn  # It shares the dictionary, which the corpus may grow.
+        self.vocabulary, self.num_topics = self.model._vocabulary, model.num_topics
+
+    def chances(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
+        state, unused = self.model._state_to_teach(chunk.numbering), blank_outputs(1, self.num_topics)
+        num_terms = max(self.vocabulary.size(), chunk.num_terms)
+        documents = self._chunks(whole, chunk.keys, 1)
+        for document, (given, words, out) in zip(documents, self._one_by_one(shown, hidden, chunk.keys), strict=True):
+            out[:] = state.engine.predict_words(given, state.keys, words, num_terms)
+            if self.learn:
+                state.learn(document, True, True, 1)
+            else:
+                state.engine.follow(document, state.keys, unused)
+        return self._chances
+
+
+class _ForecastScorer(_Scorer):
+    def __init__(self, model: TmLdaModel, learn: bool) -> None:
+        self.model, self.learn = copy.copy(model), learn
+        self.vocabulary, self.num_topics = self.model._vocabulary, model.num_topics
+
+    def chances(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
+        reports = self.model._follow(chunk, None if self.learn else self.model._keys)
+        # The Dirichlet link's prior is α + λθ. With α's total moved to λ, and the forecast as θ, it is the one wanted.
+        state = copy.copy(self.model._state_to_read(chunk.numbering))
+        state.settings = replace(state.settings, topic_dependency=min(state.alpha.sum(), MAX_TOPIC_DEPENDENCY - 1))
+        state.set_alpha(state.alpha * 1e-3)
+        num_terms = max(self.vocabulary.size(), chunk.num_terms)
+        previous = Keys(state.keys.width, 1, [(None, 0)], np.zeros((1, state.keys.width)))
+        forecasts = reports[:, self.num_topics : 2 * self.num_topics]
+        for forecast, (given, words, out) in zip(forecasts, self._one_by_one(shown, hidden, None), strict=True):
+            previous.rows[0, : self.num_topics] = forecast
+            out[:] = state.engine.predict_words(given, previous, words, num_terms)
+        return self._chances
