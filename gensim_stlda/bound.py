@@ -11,11 +11,19 @@ from .state import State
 REFINEMENTS = 3
 
 
+def _prior_of_new_words(state: State) -> np.ndarray:
+    """For each topic, the prior of the words that the dictionary has gained since the model last learned."""
+    if state.num_terms == state.terms:
+        return np.zeros(state.num_topics)
+    blank = state.engine.word_chances(np.array([state.terms], np.intp), None, False)[:, 0]
+    return (state.num_terms - state.terms) * state.lambda_totals() * blank
+
+
 def expected_log_chances(state: State, words: np.ndarray) -> np.ndarray:
     """E[log β] for each of these words (rows) under each topic."""
     totals = state.lambda_totals()
     chances = np.ascontiguousarray(state.engine.word_chances(words.astype(np.intp), None, False).T)
-    return digamma(chances * totals) - digamma(totals)
+    return digamma(chances * totals) - digamma(totals + _prior_of_new_words(state))
 
 
 def document_terms(state: State, chunk: Chunk, gamma: np.ndarray, refine: bool) -> float:
@@ -25,20 +33,16 @@ def document_terms(state: State, chunk: Chunk, gamma: np.ndarray, refine: bool) 
     log_beta = expected_log_chances(state, words)
     peaks = log_beta.max(axis=1)
     beta = np.exp(log_beta - peaks[:, None]) + 1e-300
-    rows, alpha, gamma = (
-        np.repeat(np.arange(len(chunk)), np.diff(indptr)),
-        state.alpha.astype(float),
-        gamma.astype(float),
-    )
+    rows = np.repeat(np.arange(len(chunk)), np.diff(indptr))
+    alpha, gamma = state.alpha.astype(float), gamma.astype(float)
     entry_beta = beta[columns]
     for steps_left in reversed(range(1 + REFINEMENTS * refine)):
         log_theta = dirichlet_expectation(gamma)
         theta = np.exp(log_theta)
         chances = np.einsum("ik,ik->i", theta[rows], entry_beta) + 1e-300
         if steps_left:
-            gamma = alpha + theta * (
-                sparse.csr_array((counts / chances, columns, indptr), (len(chunk), len(words))) @ beta
-            )
+            ratios = sparse.csr_array((counts / chances, columns, indptr), (len(chunk), len(words)))
+            gamma = alpha + theta * (ratios @ beta)
     of_words = counts @ (np.log(chances) + peaks[columns])
     of_mixtures = np.sum((alpha - gamma) * log_theta + gammaln(gamma) - gammaln(alpha))
     return float(of_words + of_mixtures + np.sum(gammaln(alpha.sum()) - gammaln(gamma.sum(axis=1))))
@@ -46,7 +50,7 @@ def document_terms(state: State, chunk: Chunk, gamma: np.ndarray, refine: bool) 
 
 def topic_terms(state: State) -> float:
     """The topics' part: minus the divergence of their posterior from their prior."""
-    totals, tokens = state.lambda_totals(), state.topic_tokens
+    totals, tokens = state.lambda_totals() + _prior_of_new_words(state), state.topic_tokens
     score = np.sum(gammaln(totals - tokens) - gammaln(totals) + tokens * digamma(totals))
     word_counts = state.word_counts
     seen = np.flatnonzero(word_counts)

@@ -1,6 +1,7 @@
 """From gensim's `LdaModel` to ours."""
 
 import os
+from copy import copy
 from typing import Any
 
 import numpy as np
@@ -17,28 +18,47 @@ CARRIED_OVER = (
 
 
 def from_lda(cls: Any, lda: LdaModel, options: dict[str, Any]) -> Any:
-    if not isinstance(lda, LdaModel) or getattr(lda, "state", None) is None:
-        raise TypeError("from_lda needs a trained gensim LdaModel with its state. Was its .state file left behind?")
-    counts = lda.state.sstats
-    num_topics, terms = counts.shape
+    if not isinstance(lda, LdaModel):
+        raise TypeError(f"from_lda needs a gensim LdaModel, not {type(lda).__name__}. For a file, use load")
+    if getattr(lda, "state", None) is None:
+        raise TypeError("this LdaModel has no state. Was it cleared, or was its .state file left behind?")
+    if type(lda) is cls and not options:
+        return copy(lda)
+    num_topics, terms = lda.state.sstats.shape
+    settings = _settings_of(lda) | options
+    if settings.pop("num_topics", num_topics) != num_topics:
+        raise ValueError(f"the LdaModel has {num_topics} topics, and from_lda cannot change their number")
+    corpus, keys, progress = settings.pop("corpus", None), settings.pop("keys", None), settings.pop("progress", False)
+    id2word = settings.pop("id2word", None)
+
+    # The dictionary may have grown since the LdaModel was made, so it joins last.
+    model = cls(num_topics=num_topics, id2word=FakeDict(terms), **settings)
+    model.state = lda.state
+    model.id2word = None if isinstance(lda.id2word, FakeDict) else lda.id2word
+    if id2word is not None:
+        model.id2word = id2word
+    model.lifecycle_events = list(getattr(lda, "lifecycle_events", None) or ())
+    model.add_lifecycle_event("created", msg=f"converted a {type(lda).__name__} to {model}")
+    if corpus is not None:
+        model.update(corpus, passes=options.get("passes"), keys=keys, progress=progress)
+    return model
+
+
+def _settings_of(lda: LdaModel) -> dict[str, Any]:
     settings = {name: getattr(lda, name) for name in CARRIED_OVER if getattr(lda, name, None) is not None}
     eta = np.asarray(lda.state.eta)
     if eta.ndim == 2:
-        eta = np.broadcast_to(eta, counts.shape)  # Early releases of gensim kept one value for each topic.
-    settings |= {"alpha": lda.alpha, "eta": eta, "random_state": 0} | options
-    id2word = settings.pop("id2word", lda.id2word)
-    # The dictionary may have grown since the LdaModel was made, so it joins last.
-    model = cls(num_topics=num_topics, id2word=FakeDict(terms), **settings)
-    model.state.sstats = counts
-    model.state.backdate(int(lda.state.numdocs))
-    model.id2word = None if isinstance(id2word, FakeDict) else id2word
-    return model
+        eta = np.broadcast_to(eta, lda.state.sstats.shape)  # Early releases of gensim kept one value for each topic.
+    # EnsembleLda's model has passes=0, which would keep ours from learning.
+    return settings | {"alpha": lda.alpha, "eta": eta, "random_state": 0, "passes": settings.get("passes") or 1}
 
 
 def load_lda(fname: Location, not_ours: ModelFileError) -> LdaModel:
     """The `LdaModel` saved under this name, or else the error that it is no model of ours either."""
     try:
         lda = LdaModel.load(os.fspath(fname))  # type: ignore[arg-type]
+    except FileNotFoundError as error:
+        raise ModelFileError(f"cannot load {fname}: gensim saved it with {error.filename}, which is missing") from error
     except Exception as error:
         raise not_ours from error
     if not isinstance(lda, LdaModel):

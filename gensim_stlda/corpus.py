@@ -1,8 +1,7 @@
 """Any corpus, as checked chunks."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sized
-from itertools import chain, islice
-from numbers import Number
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sized
+from itertools import chain, islice, repeat
 from os import PathLike
 from typing import Any
 
@@ -12,6 +11,7 @@ from scipy import sparse
 
 from ._core.reader import Reader, SparseReader
 from .errors import DocumentError
+from .limits import MAX_DOCUMENT_PAIRS
 from .vocabulary import Vocabulary
 
 Bow = Iterable[tuple[int, float]]
@@ -25,31 +25,38 @@ def sniff(documents: Any) -> tuple[bool, Any]:
     """Whether this is one document rather than a corpus, and the same input, whole even if it was an iterator."""
     if type(documents) is not list:
         if sparse.issparse(documents):
-            return False, documents.reshape(1, -1) if documents.ndim == 1 else documents
-        if isinstance(documents, str | bytes | PathLike):
-            raise TypeError(
-                "expected a bag of words or a corpus, not a text or a path. Convert tokens with "
-                "dictionary.doc2bow(tokens), or open a file with gensim.corpora.MmCorpus(path)"
-            )
-        if isinstance(documents, np.ndarray) and documents.ndim == 2 and documents.shape[1] != 2:
-            raise TypeError("a dense matrix is not a corpus. Wrap it in scipy.sparse.csr_array, documents as rows")
-        if isinstance(documents, Iterator):
-            head = list(islice(documents, 1))
-            return not head or _is_word(head[0]), chain(head, documents)
-        if not isinstance(documents, tuple | np.ndarray | Mapping | type({}.items())):
-            if not hasattr(documents, "__iter__") and not hasattr(documents, "__getitem__"):
-                raise TypeError(f"expected a bag of words or a corpus, not {type(documents).__name__}")
+            return documents.ndim == 1, documents
+        _check_kind(documents)
+        if isinstance(documents, Iterator) and not isinstance(documents, Sized):
+            # Some readers rewind whenever `iter` is called on them, so it is called once.
+            rest = map(next, repeat(iter(documents)))
+            head = list(islice(rest, 1))
+            return (_is_word(head[0]), chain(head, rest)) if head else (True, [])
+        if not isinstance(documents, Collection):
             return False, documents  # Peeking at a streamed corpus would read it twice.
     for first in documents:
         return _is_word(first), documents
     return True, documents
 
 
+def _check_kind(documents: Any) -> None:
+    if isinstance(documents, str | bytes | PathLike):
+        raise TypeError(
+            "expected a bag of words or a corpus, not a text or a path. Convert tokens with "
+            "dictionary.doc2bow(tokens), or open a file with gensim.corpora.MmCorpus(path)"
+        )
+    dimensions = getattr(documents, "ndim", None)
+    if dimensions == 2 and not (isinstance(documents, np.ndarray) and documents.shape[1] == 2):
+        raise TypeError("a dense table is not a corpus. Wrap its counts in scipy.sparse.csr_array, documents as rows")
+    if dimensions == 0 or not (hasattr(documents, "__iter__") or hasattr(documents, "__getitem__")):
+        raise TypeError(f"expected a bag of words or a corpus, not {type(documents).__name__}")
+
+
 def _is_word(item: Any) -> bool:
     """Whether this is a (word, count) pair, or something in its place that should be refused as one."""
-    if isinstance(item, list | tuple | np.ndarray):
-        return len(item) == 2 and type(item[1]) is not tuple and isinstance(item[1], Number)
-    return isinstance(item, str | bytes | Number)
+    if type(item) is list or isinstance(item, tuple) or (isinstance(item, np.ndarray) and item.ndim):
+        return len(item) > 0 and not (hasattr(item[0], "__iter__") and hasattr(item[-1], "__iter__"))
+    return item is not None and (isinstance(item, str | bytes) or not hasattr(item, "__iter__"))
 
 
 def as_corpus(documents: Any) -> Any:
@@ -57,8 +64,9 @@ def as_corpus(documents: Any) -> Any:
     single, documents = sniff(documents)
     if not single:
         return documents
-    documents = list(documents) if isinstance(documents, Iterator) else documents
-    return [documents] if len(documents) else []
+    if type(documents) is not list and isinstance(documents, Iterator):
+        documents = list(islice(documents, MAX_DOCUMENT_PAIRS + 1))
+    return [] if isinstance(documents, list | tuple) and not documents else [documents]
 
 
 def count_documents(corpus: Any) -> int | None:
@@ -82,13 +90,31 @@ def read_chunks(
     max_entries = workers * CHUNK_CELLS // max(num_topics, 64)
     limits = workers * min(max_documents, CHUNK_CELLS // 8 // num_topics), max_entries
     if type(corpus) is not list:
-        if isinstance(corpus, Sparse2Corpus):
-            corpus = corpus.sparse.T
+        if type(corpus) is Sparse2Corpus:
+            return SparseReader(_as_csr(corpus.sparse.T), keys, vocabulary, *limits)
         if sparse.issparse(corpus):
-            if corpus.dtype.kind == "c":
-                raise TypeError("counts must be real numbers, and this matrix is complex")
-            return SparseReader(corpus.tocsr(), keys, vocabulary, *limits)
+            _check_orientation(corpus, vocabulary.size())
+            return SparseReader(_as_csr(corpus), keys, vocabulary, *limits)
     return Reader(iter(corpus), keys, vocabulary, *limits)
+
+
+def _check_orientation(matrix: Any, num_terms: int) -> None:
+    """gensim's own matrices have documents as columns, and read by rows they would give wrong topics in silence."""
+    if matrix.ndim != 2:
+        raise TypeError(f"a sparse corpus has two dimensions, and this one has {matrix.ndim}")
+    if matrix.shape[0] == num_terms != matrix.shape[1] and num_terms > 1:
+        raise ValueError(
+            f"documents must be rows, but this {matrix.shape} matrix has a row for each word of id2word. Pass its "
+            "transpose, matrix.T. If the rows are documents, pass Sparse2Corpus(matrix, documents_columns=False)"
+        )
+
+
+def _as_csr(matrix: Any) -> Any:
+    if matrix.dtype.kind == "c":
+        raise TypeError("counts must be real numbers, and this matrix is complex")
+    if matrix.format in ("csc", "bsr"):
+        matrix.check_format()  # SciPy's conversion trusts the indices, and a stray one would crash it.
+    return matrix.tocsr()
 
 
 def say_what_was_learned(error: BaseException, documents: int) -> None:

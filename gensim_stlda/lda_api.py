@@ -2,19 +2,22 @@
 
 import logging
 from collections.abc import Iterator
+from copy import deepcopy
 from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
 from gensim import matutils
 from gensim.models import LdaModel
+from gensim.models.ldamodel import LdaState
 from scipy import sparse
 
-from . import bound
+from . import bound, difference
 from ._core.chunk import Chunk
 from ._core.reader import Reader
 from ._core.results import sparse_rows, word_topics
 from .corpus import Corpus, as_corpus, count_documents, read_chunks, sniff
+from .editable import editable
 from .holder import TopicHolder
 from .progress import with_progress
 from .state import State
@@ -32,6 +35,8 @@ class LdaReads(TopicHolder, LdaModel):
     minimum_phi_value: float
     per_word_topics: bool
     workers: int
+    dispatcher = None
+    _expected_chances: tuple[tuple, np.ndarray] | None = None  # `expElogbeta`, after a mark of the state it is from.
 
     # Attributes
 
@@ -41,11 +46,25 @@ class LdaReads(TopicHolder, LdaModel):
             return self._current_state()
 
     @state.setter
-    def state(self, state: State) -> None:
-        if not isinstance(state, State):
-            raise TypeError("state takes another streaming model's state. To start from an LdaModel, use from_lda")
+    def state(self, state: State | LdaState) -> None:
+        """Take a copy of another model's state. Ids must mean the same words in both."""
+        if not isinstance(state, State | LdaState):
+            raise TypeError(f"state takes another model's state, not {type(state).__name__}. clear() frees memory")
         with self._lock:
-            self._hold(state, self._vocabulary, self._vocabulary.numbering())
+            self._expected_chances = None
+            numbering = self._vocabulary.numbering()
+            if isinstance(state, State) and state.settings.link == self._state.settings.link:
+                if state.num_topics != self.num_topics or state.terms > self._vocabulary.id_limit():
+                    raise ValueError(f"a state of {state.num_topics} topics and {state.terms:,} words is not {self}'s")
+                self._hold(deepcopy(state), self._vocabulary, numbering)
+            else:
+                self._state_to_edit().sstats = state.sstats
+                self._state.backdate(int(state.numdocs))
+
+    def _state_to_edit(self) -> State:
+        self._expected_chances = None
+        self._state_to_teach(self._vocabulary.numbering())
+        return self._current_state()
 
     @property
     def num_terms(self) -> int:
@@ -57,30 +76,65 @@ class LdaReads(TopicHolder, LdaModel):
 
     @property
     def alpha(self) -> np.ndarray:
-        return self._state.alpha.astype(self.dtype)
+        """The prior over topics. Assigning it, or editing it, fixes it from then on."""
+        return editable(self._state.alpha.astype(self.dtype), partial(setattr, self, "alpha"))
 
     @alpha.setter
     def alpha(self, alpha: Any) -> None:
         with self._lock:
-            self._state_to_teach(self._numbering).set_alpha(alpha)
+            self._state_to_edit().set_alpha(alpha)
 
     @property
     def eta(self) -> np.ndarray:
+        """The prior over words. Assigning it, or editing it, fixes it from then on."""
         with self._lock:
-            return self.state.eta.astype(self.dtype, copy=False)
+            return editable(self.state.eta.astype(self.dtype, copy=False), partial(setattr, self, "eta"))
+
+    @eta.setter
+    def eta(self, eta: Any) -> None:
+        with self._lock:
+            self._state_to_edit().set_eta(eta)
 
     @property
     def optimize_alpha(self) -> bool:
         return self._state.learns_alpha
 
+    @optimize_alpha.setter
+    def optimize_alpha(self, wanted: bool) -> None:
+        with self._lock:
+            if bool(wanted) != self.optimize_alpha:
+                self.alpha = self._state.alpha
+                self._state.learns_alpha = bool(wanted)
+
     @property
     def optimize_eta(self) -> bool:
         return bool(self._state.eta_per_count)
 
+    @optimize_eta.setter
+    def optimize_eta(self, wanted: bool) -> None:
+        with self._lock:
+            if bool(wanted) != self.optimize_eta:
+                self.eta = "auto" if wanted else self.eta
+
+    @property
+    def numworkers(self) -> int:
+        return self.workers
+
     @property
     def expElogbeta(self) -> np.ndarray:
+        """exp(E[log β]), read-only. Scripts index it in loops, so it is kept until the topics change."""
         with self._lock:
-            return np.exp(self.state.get_Elogbeta()).astype(self.dtype, copy=False)
+            state = self.state
+            mark = id(state), state.num_terms, state.clock.tobytes(), state.totals.tobytes()
+            if self._expected_chances is None or self._expected_chances[0] != mark:
+                chances = np.exp(state.get_Elogbeta()).astype(self.dtype, copy=False)
+                chances.flags.writeable = False
+                self._expected_chances = mark, chances
+            return self._expected_chances[1]
+
+    @expElogbeta.setter
+    def expElogbeta(self, value: Any) -> NoReturn:
+        raise AttributeError("expElogbeta follows from the topics' counts. Assign those, as model.state.sstats")
 
     def __str__(self) -> str:
         size = f"num_terms={self.num_terms}, num_topics={self.num_topics}, documents={self.num_updates}"
@@ -106,11 +160,7 @@ class LdaReads(TopicHolder, LdaModel):
             gamma, word_counts = self._infer(documents, collect_sstats)
             gammas.append(gamma)
             if sstats is not None:
-                ids = documents.arrays()[1]
-                known = np.flatnonzero(ids < len(sstats))
-                sstats += (
-                    sparse.csr_array((np.ones(len(known)), (ids[known], known)), (len(sstats), len(ids))) @ word_counts
-                )
+                _add_rows(sstats, documents.arrays()[1], word_counts)
         return np.concatenate(gammas, dtype=self.dtype), None if sstats is None else sstats.T
 
     def get_document_topics(
@@ -122,44 +172,57 @@ class LdaReads(TopicHolder, LdaModel):
     ) -> Any:
         """A document's (topic, probability) pairs, or a lazy corpus of them for a corpus or a sparse matrix.
 
-        With `per_word_topics`, also each word's likely topics and its counts by topic, in order of word id.
+        With `per_word_topics`, also each word's likely topics and its counts by topic.
         """
-        minimum = max(self.minimum_probability if minimum_probability is None else minimum_probability, 1e-8)
-        minimum_phi = None
-        if per_word_topics:
-            minimum_phi = max(self.minimum_probability if minimum_phi_value is None else minimum_phi_value, 1e-8)
+        minimum = self._threshold(minimum_probability)
         single, bow = sniff(bow)
-        if single:
-            return self._chunk_topics(self._pack(bow), minimum, minimum_phi)[0]
-        return TopicCorpus(self, bow, partial(self._corpus_topics, minimum=minimum, minimum_phi=minimum_phi))
+        if single and not per_word_topics:
+            return sparse_rows(self._infer(self._pack(bow))[0], minimum, self.dtype, True)[0]
+        minimum_phi = self._threshold(minimum_phi_value) if per_word_topics else None
+        transform = partial(self._corpus_topics, minimum=minimum, minimum_phi=minimum_phi)
+        return next(transform([bow])) if single else TopicCorpus(self, bow, transform)
+
+    def _threshold(self, given: float | None) -> float:
+        return max(self.minimum_probability if given is None else given, 1e-8)
 
     def __getitem__(self, bow: Any, eps: float | None = None) -> Any:
         return self.get_document_topics(bow, eps, self.minimum_phi_value, self.per_word_topics)
 
     def _corpus_topics(self, corpus: Any, minimum: float, minimum_phi: float | None) -> Iterator:
-        for chunk in self._chunks(corpus, max_documents=256):
-            yield from self._chunk_topics(chunk, minimum, minimum_phi)
-
-    def _chunk_topics(self, chunk: Chunk, minimum: float, minimum_phi: float | None) -> list:
-        gamma, word_counts = self._infer(chunk, minimum_phi is not None)
-        mixtures = sparse_rows(gamma, minimum, self.dtype, True)
+        reader = self._chunks(corpus, max_documents=256)
         if minimum_phi is None:
-            return mixtures
-        by_word = word_topics(chunk, sparse_rows(word_counts, minimum_phi, self.dtype, False))
-        return [(mixture, *words) for mixture, words in zip(mixtures, by_word, strict=True)]
+            for chunk in reader:
+                yield from sparse_rows(self._infer(chunk)[0], minimum, self.dtype, True)
+            return
+        reader.given_ids = given_ids = []
+        for chunk in reader:
+            gamma, word_counts = self._infer(chunk, per_word=True)
+            by_word = word_topics(chunk, sparse_rows(word_counts, minimum_phi, self.dtype, False), given_ids)
+            for mixture, words in zip(sparse_rows(gamma, minimum, self.dtype, True), by_word, strict=True):
+                yield mixture, *words
+
+    # The bound
 
     def _bound(self, corpus: Corpus, gamma: Any = None) -> tuple[float, int, float]:
         """The documents' part of the bound, their number and their tokens."""
+        if not self.num_terms:
+            raise ValueError("the model has no words yet, so it has no bound. Train it first")
         score, documents, tokens = 0.0, 0, 0.0
-        for chunk in read_chunks(corpus, None, self._vocabulary, 16 * self.num_topics):
+        # These chunks are small, since the bound holds several float64 values for each word and topic.
+        for chunk in read_chunks(as_corpus(corpus), None, self._vocabulary, 16 * self.num_topics):
+            start, documents = documents, documents + len(chunk)
             with self._lock:
-                given = (
-                    self._infer(chunk)[0] if gamma is None else np.asarray(gamma[documents : documents + len(chunk)])
-                )
-                score += bound.document_terms(self._state_to_read(chunk.numbering), chunk, given, gamma is None)
-            documents += len(chunk)
+                fitted = self._infer(chunk)[0] if gamma is None else self._gamma_rows(gamma, start, documents)
+                self._current_state()
+                score += bound.document_terms(self._state_to_read(chunk.numbering), chunk, fitted, gamma is None)
             tokens += float(chunk.arrays()[2].sum(dtype=float))
         return score, documents, tokens
+
+    def _gamma_rows(self, gamma: Any, start: int, stop: int) -> np.ndarray:
+        rows = np.asarray(gamma[start:stop], float)
+        if rows.size != (stop - start) * self.num_topics or not np.all(rows > 0):
+            raise ValueError(f"gamma needs {self.num_topics} positive numbers for each document, as inference gives")
+        return rows.reshape(-1, self.num_topics)
 
     def _topics_bound(self) -> float:
         with self._lock:
@@ -171,6 +234,8 @@ class LdaReads(TopicHolder, LdaModel):
 
     def log_perplexity(self, chunk: Corpus, total_docs: int | None = None) -> float:
         """The bound per token, as in gensim. To compare models, use :func:`gensim_stlda.evaluation.perplexity`."""
+        if total_docs is not None and not total_docs > 0:
+            raise ValueError(f"total_docs must be positive, not {total_docs!r}")
         score, documents, tokens = self._bound(chunk)
         if not tokens:
             raise ValueError("log_perplexity needs a corpus with at least one word")
@@ -178,7 +243,8 @@ class LdaReads(TopicHolder, LdaModel):
         per_token = (score * ratio + self._topics_bound()) / (tokens * ratio)
         with np.errstate(over="ignore"):
             logger.info(
-                "%.3f per-word bound, %.1f perplexity estimate based on a held-out corpus of %i documents with %i words",
+                "%.3f per-word bound, %.1f perplexity estimate "
+                "based on a held-out corpus of %i documents with %i words",
                 *(per_token, np.exp2(-per_token), documents, tokens),
             )
         return per_token
@@ -190,7 +256,10 @@ class LdaReads(TopicHolder, LdaModel):
             if not -self.num_topics <= topic < self.num_topics:
                 raise IndexError(f"there is no topic {topic}: the model has topics 0 to {self.num_topics - 1}")
         with self._lock:
-            return self.state.topics(topics, current).astype(self.dtype, copy=False)
+            rows = self.state.topics(topics, current).astype(self.dtype, copy=False)
+        if self.dtype.itemsize > 4:  # NumPy's samplers hold float64 chances to a tighter sum.
+            rows /= rows.sum(axis=1, keepdims=True)
+        return rows
 
     def get_topics(self, *, current: bool = False) -> np.ndarray:
         """Each topic's distribution over words, as a matrix of topics by words."""
@@ -202,7 +271,8 @@ class LdaReads(TopicHolder, LdaModel):
 
     def show_topic(self, topicid: int, topn: int = 10, *, current: bool = False) -> list[tuple[str, float]]:
         """A topic's likeliest (word, probability) pairs."""
-        return self._named(self.get_topic_terms(topicid, topn, current=current))
+        with self._lock:
+            return self._named(self.get_topic_terms(topicid, topn, current=current))
 
     def print_topic(self, topicno: int, topn: int = 10, *, current: bool = False) -> str:
         return _formatted(self.show_topic(topicno, topn, current=current))
@@ -218,16 +288,14 @@ class LdaReads(TopicHolder, LdaModel):
     ) -> list[tuple[int, Any]]:
         """The largest topics' top words, or with a negative `num_topics` every topic's, in order."""
         every = not 0 <= num_topics < self.num_topics
-        largest = np.argsort(-self._state.topic_tokens, kind="stable")[:num_topics].tolist()
-        chosen = range(self.num_topics) if every else largest
-        shown = []
-        for topic, row in zip(
-            chosen, self._topic_rows(None if every else chosen, current) if chosen else (), strict=True
-        ):
-            words = self._named(_top_terms(row, num_words))
-            shown.append((topic, _formatted(words) if formatted else words))
-            if log:
-                logger.info("topic #%i (%.3f): %s", topic, self._state.alpha[topic], shown[-1][1])
+        with self._lock:
+            order = np.arange(self.num_topics) if every else np.argsort(-self.state.topic_tokens, kind="stable")
+            chosen = order[: None if every else num_topics].tolist()
+            rows = self._topic_rows(None if every else chosen, current) if chosen else ()
+            words = [self._named(_top_terms(row, num_words)) for row in rows]
+        shown: list[tuple[int, Any]] = list(zip(chosen, map(_formatted, words) if formatted else words, strict=True))
+        for topic, description in shown if log else ():
+            logger.info("topic #%i (%.3f): %s", topic, self._state.alpha[topic], description)
         return shown
 
     def print_topics(
@@ -236,34 +304,45 @@ class LdaReads(TopicHolder, LdaModel):
         return self.show_topics(num_topics, num_words, log=True, current=current)
 
     def _named(self, terms: list[tuple[int, float]]) -> list[tuple[str, float]]:
-        with self._lock:
-            words = self._vocabulary.words(i for i, _ in terms)
+        words = self._vocabulary.words(i for i, _ in terms)
         return [(word, chance) for word, (_, chance) in zip(words, terms, strict=True)]
 
     def get_term_topics(self, word_id: int | str, minimum_probability: float | None = None) -> list[tuple[int, float]]:
         """The topics under which a word, or a word id, is likely, with gensim's exp(E[log β]) for each."""
-        minimum = max(self.minimum_probability if minimum_probability is None else minimum_probability, 1e-8)
         with self._lock:
+            state = self._current_state()
             word = self._vocabulary.id_of(word_id) if isinstance(word_id, str) else word_id
-            if not 0 <= word < self.num_terms:
-                raise IndexError(f"there is no word {word}: the model has {self.num_terms:,} words")
-            chances = np.exp(bound.expected_log_chances(self.state, np.array([word])))
-        return sparse_rows(chances.astype(np.float32), minimum, self.dtype, False)[0]
+            if not -state.num_terms <= word < state.num_terms:
+                raise IndexError(f"there is no word {word}: the model has {state.num_terms:,} words")
+            chances = np.exp(bound.expected_log_chances(state, np.array([word % state.num_terms])))
+        return sparse_rows(chances.astype(np.float32), self._threshold(minimum_probability), self.dtype, False)[0]
 
-    def diff(self, other: LdaModel, *args: Any, **kwargs: Any) -> tuple[np.ndarray, np.ndarray | None]:
-        """The distances between this model's topics and those of any `LdaModel`. It takes gensim's arguments."""
-        if not isinstance(other, LdaModel):
-            raise ValueError(f"other must be an LdaModel or one of this library's, not {type(other).__name__}")
-        return LdaModel.diff(_Compared(self), _Compared(other), *args, **kwargs)
+    def diff(
+        self,
+        other: LdaModel,
+        distance: str = "kullback_leibler",
+        num_words: int = 100,
+        n_ann_terms: int = 10,
+        diagonal: bool = False,
+        annotation: bool = True,
+        normed: bool = True,
+    ) -> tuple[np.ndarray, np.ndarray | None]:
+        """The distances between this model's topics and those of any `LdaModel`, as in gensim.
+
+        If the two vocabularies differ, topics are compared over the words that both have.
+        """
+        return difference.diff(self, other, distance, num_words, n_ann_terms, diagonal, annotation, normed)
 
     # Variational state
 
     def sync_state(self, current_Elogbeta: Any = None) -> None:
-        """Nothing to do: every read comes straight from the state."""
+        """Refresh `expElogbeta`. Every other read comes straight from the state."""
+        self._expected_chances = None
 
     def clear(self) -> None:
         """Free the recent topics, the keys and scratch space. The long-run topics stay, and learning can go on."""
         with self._lock:
+            self._expected_chances = None
             self._state_to_teach(self._numbering).forget_recent()
 
     def _no_variational_steps(self, *args: Any, **kwargs: Any) -> NoReturn:
@@ -272,11 +351,11 @@ class LdaReads(TopicHolder, LdaModel):
     do_estep = do_mstep = update_alpha = update_eta = _no_variational_steps
 
 
-class _Compared:
-    """gensim's `diff` wants two objects of one class."""
-
-    def __init__(self, model: LdaModel) -> None:
-        self.get_topics, self.show_topic = model.get_topics, model.show_topic
+def _add_rows(table: np.ndarray, ids: np.ndarray, rows: np.ndarray) -> None:
+    """Add each row to the table's row with that id. Ids past its end are words that the model has never met."""
+    known = np.flatnonzero(ids < len(table))
+    words, places = np.unique(ids[known], return_inverse=True)
+    table[words] += sparse.csr_array((np.ones(len(known), rows.dtype), (places, known)), (len(words), len(ids))) @ rows
 
 
 def _top_terms(chances: np.ndarray, topn: int) -> list[tuple[int, float]]:

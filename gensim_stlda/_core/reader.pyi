@@ -6,6 +6,7 @@ from .chunk import Chunk
 
 class Reader(Iterator[Chunk]):
     position: int
+    given_ids: list[list[int]] | None
     def __init__(
         self, documents: Any, keys: Any, vocabulary: Vocabulary, max_documents: int, max_entries: int
     ) -> None: ...

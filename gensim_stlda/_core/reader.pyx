@@ -11,13 +11,16 @@ from .chunk cimport Chunk, Entry, prefetch
 
 import pickle
 from collections.abc import Mapping
+from itertools import islice
 from reprlib import repr as brief
 
 import numpy as np
+from scipy.sparse import issparse
 
 from ..errors import DocumentError
-from ..limits import MAX_DOCUMENT_TOKENS
+from ..limits import MAX_DOCUMENT_PAIRS, MAX_DOCUMENT_TOKENS
 
+cdef Py_ssize_t MAX_PAIRS = MAX_DOCUMENT_PAIRS
 cdef double MAX_TOKENS = MAX_DOCUMENT_TOKENS
 cdef double NEGLIGIBLE_COUNT = 1e-20
 cdef object END = object()
@@ -51,6 +54,9 @@ cdef class Reader:
 
     When a document is refused or the corpus raises, the documents before it come out first, then the error.
     A chunk also ends where the dictionary is renumbered.
+
+    Chunks sort a document's words, merge repeats and drop counts of 0. To keep each document's ids as they were given,
+    set `given_ids` to a list, which then holds those of the latest chunk.
     """
 
     cdef object documents, keys, vocabulary, dictionary, held, error
@@ -59,6 +65,7 @@ cdef class Reader:
     cdef double id_limit, tokens
     cdef bint finished
     cdef readonly Py_ssize_t position
+    cdef public list given_ids
 
     def __init__(self, documents, keys, vocabulary, max_documents, max_entries):
         self.documents, self.keys, self.held = documents, keys, END
@@ -70,6 +77,8 @@ cdef class Reader:
 
     def __next__(self):
         self.chunk = None
+        if self.given_ids is not None:
+            self.given_ids.clear()
         if not self.finished:
             try:
                 self.fill()
@@ -78,11 +87,14 @@ cdef class Reader:
         if self.chunk is not None and self.chunk.size:
             return self.chunk
         if self.error is not None:
-            raise self.error
+            try:
+                raise self.error
+            finally:
+                self.error = None  # Its traceback holds this reader, and through it the corpus's open files.
         raise StopIteration
 
     cdef int fill(self) except -1:
-        while self.chunk is None or (self.chunk.size < self.max_documents and self.chunk.num_entries < self.max_entries):
+        while self.chunk is None or not self.is_full():
             document = next(self.documents, END) if self.held is END else self.held
             self.held = END
             if document is END:
@@ -98,6 +110,10 @@ cdef class Reader:
             self.append(document)
         return 0
 
+    @cython.final
+    cdef inline bint is_full(self) noexcept:
+        return self.chunk.size >= self.max_documents or self.chunk.num_entries >= self.max_entries
+
     cdef int open_chunk(self) except -1:
         self.chunk = Chunk.__new__(Chunk, self.vocabulary.numbering())
         self.id_limit = self.vocabulary.id_limit()
@@ -107,6 +123,8 @@ cdef class Reader:
 
     cdef int append(self, document) except -1:
         self.filled, self.tokens = 0, 0
+        if self.given_ids is not None:
+            self.given_ids.append([])
         self.write(document)
         if self.tokens > MAX_TOKENS:
             self.refuse(f"its counts add up to {self.tokens:g}, past the limit of {MAX_TOKENS:g}. Split it")
@@ -120,7 +138,7 @@ cdef class Reader:
         cdef list pairs = document if type(document) is list else self.as_list(document)
         cdef Py_ssize_t i, size = len(pairs)
         cdef double word = 0, count = 0
-        self.chunk.reserve(size)
+        self.reserve(size)
         for i in range(size):
             if len(pairs) != size:
                 self.refuse("it changed while it was being read")
@@ -132,9 +150,17 @@ cdef class Reader:
         return 0
 
     @cython.final
+    cdef inline int reserve(self, Py_ssize_t size) except -1:
+        if size > MAX_PAIRS:
+            self.refuse(f"it has more than {MAX_DOCUMENT_PAIRS:,} (word id, count) pairs, which is the limit. Split it")
+        return self.chunk.reserve(size)
+
+    @cython.final
     cdef inline int add(self, double word, double count) except -1:
         if not (0 <= word < self.id_limit and <int>word == word and 0 <= count <= MAX_TOKENS):
             self.check_again(word, count)
+        if self.given_ids is not None:
+            self.given_ids[len(self.given_ids) - 1].append(<int>word)
         if count > NEGLIGIBLE_COUNT:
             self.chunk.entries[self.chunk.num_entries + self.filled] = Entry(<int>word, <float>count)
             self.filled += 1
@@ -158,13 +184,20 @@ cdef class Reader:
     cdef list as_list(self, document):
         if isinstance(document, (str, bytes)):
             self.refuse(f"it is the text {brief(document)}, not a bag of words. {USE_DOC2BOW}")
+        if type(document) is tuple:
+            return list(document)
+        if issparse(document):
+            if document.shape[:len(document.shape) - 1] not in ((), (1,)):
+                self.refuse(f"it is a matrix of shape {document.shape}, and one document is one row")
+            row = document.tocoo()
+            return list(zip(row.col.tolist(), row.data.tolist()))
         if isinstance(document, Mapping):
             self.refuse("it is a mapping, not a list of (word id, count) pairs. Pass its items()")
         try:
             pairs = iter(document)
         except TypeError:
             self.refuse(f"it is {brief(document)}, not a list of (word id, count) pairs")
-        return list(pairs)
+        return list(islice(pairs, MAX_PAIRS + 1))
 
     cdef (double, double) any_pair(self, pair) except *:
         cdef double word = 0, count = 0
@@ -199,11 +232,11 @@ cdef class SparseReader(Reader):
     cdef object matrix
     cdef const long long[::1] indptr, indices
     cdef const double[::1] data
-    cdef Py_ssize_t window_start
+    cdef Py_ssize_t window_start, num_stored
 
     def __init__(self, matrix, keys, vocabulary, max_documents, max_entries):
         super().__init__(iter(range(matrix.shape[0])), keys, vocabulary, max_documents, max_entries)
-        self.matrix = matrix
+        self.matrix, self.num_stored = matrix, min(len(matrix.indices), len(matrix.data))
         self.indptr = np.ascontiguousarray(matrix.indptr, np.longlong)
         self.convert(0, 0)
 
@@ -218,11 +251,11 @@ cdef class SparseReader(Reader):
     cdef int write(self, document) except -1:
         cdef Py_ssize_t i, row = document
         cdef Py_ssize_t start = self.indptr[row], size = self.indptr[row + 1] - start
-        if start < 0 or size < 0:
+        if start < 0 or size < 0 or start + size > self.num_stored:
             self.refuse("the matrix's indptr is not in order")
+        self.reserve(size)
         if start + size > self.window_start + self.data.shape[0]:
             self.convert(start, max(size, self.max_entries))
-        self.chunk.reserve(min(size, self.data.shape[0]))
         for i in range(start - self.window_start, start - self.window_start + size):
             self.add(self.indices[i], self.data[i])
         return 0
