@@ -185,7 +185,7 @@ class _StreamScorer(_Scorer):
         self.vocabulary, self.num_topics = self.model._vocabulary, model.num_topics
 
     def chances(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
-        state, unused = self.model._state_to_teach(chunk.numbering), blank_outputs(1, self.num_topics)
+        state, unused = self.model._lesson(chunk)[0], blank_outputs(1, self.num_topics)
         num_terms = max(self.vocabulary.size(), chunk.num_terms)
         documents = self._chunks(whole, chunk.keys, 1)
         for document, (given, words, out) in zip(documents, self._one_by_one(shown, hidden, chunk.keys), strict=True):
@@ -206,10 +206,11 @@ class _ForecastScorer(_Scorer):
         reports = self.model._follow(chunk, None if self.learn else self.model._keys)
         # The Dirichlet link's prior is α + λθ. With α's total moved to λ, and the forecast as θ, it is the one wanted.
         state = copy.copy(self.model._state_to_read(chunk.numbering))
-        state.settings = replace(state.settings, topic_dependency=min(state.alpha.sum(), MAX_TOPIC_DEPENDENCY - 1))
+        total = min(state.alpha.sum(), MAX_TOPIC_DEPENDENCY - 1)
+        state.settings = replace(state.settings, link="dirichlet", topic_dependency=total, word_dependency=0)
         state.set_alpha(state.alpha * 1e-3)
         num_terms = max(self.vocabulary.size(), chunk.num_terms)
-        previous = Keys(state.keys.width, 1, [(None, 0)], np.zeros((1, state.keys.width)))
+        previous = Keys(state.settings.row_width, 1, [(None, 0)], np.zeros((1, state.settings.row_width)))
         forecasts = reports[:, self.num_topics : 2 * self.num_topics]
         for forecast, (given, words, out) in zip(forecasts, self._one_by_one(shown, hidden, None), strict=True):
             previous.rows[0, : self.num_topics] = forecast

@@ -27,13 +27,8 @@ def snapshot(model: Any) -> tuple[State, Vocabulary]:
         id2word = getattr(model, "id2word", None)
         return state, Vocabulary(FakeDict(state.terms) if id2word is None else id2word, state.num_topics)
     with model._lock:
-        values, arrays = model._current_state().to_record()
-        settings = Settings(model.num_topics, "dirichlet", 0, 0)
-        blank_values, blank_arrays = State(settings, None, None, 0).to_record()
-        # Take the topics, and leave what the model knew of its place in the stream.
-        values |= {name: blank_values[name] for name in ("settings", "slots")}
-        arrays |= {name: blank_arrays[name] for name in ("grid_priors", "links", "recent", "recent_words")}
-        state = State.from_record(values, copy.deepcopy(arrays))
+        state = copy.deepcopy(model._current_state())
+        state.forget_recent()
         return state, Vocabulary(model._vocabulary.id2word, state.num_topics)
 
 

@@ -60,9 +60,12 @@ class ForecastTrace:
     def to_frame(self) -> "pd.DataFrame":
         """A pandas frame of the keys, the scores, and each document's main topic as it was and as it was forecast."""
         pandas = require("pandas", "to_frame")
-        columns: dict[str, Any] = {} if self.keys is None else {"key": pandas.Series(self.keys, dtype=object)}
+        columns: dict[str, Any] = (
+            {} if self.keys is None else {"key": pandas.Series(self.keys, dtype=object).infer_objects()}
+        )
         columns |= {"error": self.error, "p_value": self.p_value}
-        return pandas.DataFrame(columns | {"topic": self.topics.argmax(1), "forecast_topic": self.forecast.argmax(1)})
+        columns |= {"topic": self.topics.argmax(axis=1), "forecast_topic": self.forecast.argmax(axis=1)}
+        return pandas.DataFrame(columns).rename_axis("document")
 
 
 class Transition(NamedTuple):
