@@ -30,7 +30,7 @@ def extension(name, flags=()):
 
 setup(
     ext_modules=cythonize(
-        [extension(name) for name in ("chunk", "reader", "keys", "results", "transitions", "cpu")]
+        [extension(name) for name in ("chunk", "reader", "keys", "results", "cohesion", "transitions", "cpu")]
         + [extension(name, flags) for name, flags in ENGINES.items()],
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={"language_level": 3, "cdivision": True, "boundscheck": CHECKED, "wraparound": False},

@@ -1,0 +1,92 @@
+"""A few words of each traced document, which is all that segments and bursts need of its text."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from ._core.chunk import Chunk
+from .state import State
+from .vocabulary import Numbering, Vocabulary
+
+PER_DOCUMENT = 16
+RARE = 20  # Words seen less often than this are all about equally telling.
+
+
+@dataclass(eq=False)
+class Keywords:
+    """Rows of indices into `words`, one row for each document, padded with -1."""
+
+    table: np.ndarray
+    words: list[Any]
+
+    def matrix(self) -> sparse.csr_array:
+        """Documents by words, with a 1 for each keyword."""
+        used = self.table >= 0
+        ends = np.r_[0, used.sum(axis=1).cumsum()]
+        return sparse.csr_array((np.ones(ends[-1], np.float32), self.table[used], ends), (len(used), len(self.words)))
+
+    @classmethod
+    def join(cls, parts: Iterable[Self]) -> Self:
+        index: dict[Any, int] = {}
+        tables = [np.empty((0, PER_DOCUMENT), np.int32)]
+        for part in parts:
+            new_ids = [index.setdefault(word, len(index)) for word in part.words]
+            tables.append(np.array([*new_ids, -1], np.int32)[part.table])
+        return cls(np.concatenate(tables), list(index))
+
+
+class KeywordCollector:
+    """Gathers `Keywords` a chunk at a time, through any renumbering of the dictionary."""
+
+    def __init__(self, vocabulary: Vocabulary) -> None:
+        self._vocabulary = vocabulary
+        self._numbering: Numbering = None
+        self._unnamed: list[np.ndarray] = []
+        self._named: list[Keywords] = []
+
+    def add(self, chunk: Chunk, state: State) -> None:
+        if chunk.numbering is not self._numbering:
+            self._name()
+            self._numbering = chunk.numbering
+        self._unnamed.append(_best_words(chunk, state))
+
+    def finish(self) -> Keywords:
+        self._name()
+        return self._named[0] if len(self._named) == 1 else Keywords.join(self._named)
+
+    def _name(self) -> None:
+        if not self._unnamed:
+            return
+        table, self._unnamed = np.concatenate(self._unnamed), []
+        used = np.zeros(table.max(initial=-1) + 2, bool)
+        used[table] = True
+        ids = np.flatnonzero(used[:-1]).tolist()
+        if self._numbering is None or self._numbering is self._vocabulary.numbering():
+            words = self._vocabulary.words(ids)
+        else:
+            old_words = {i: word for word, i in self._numbering.items()}
+            words = [old_words.get(i, str(i)) for i in ids]
+        ranks = used.cumsum(dtype=np.int32) - 1
+        ranks[-1] = -1
+        self._named.append(Keywords(ranks[table], words))
+
+
+def _best_words(chunk: Chunk, state: State) -> np.ndarray:
+    """Each document's word ids of highest tf-idf."""
+    ends, ids, counts = chunk.arrays()
+    sizes = np.diff(ends)
+    seen = state.counts_of(np.minimum(ids, state.terms, dtype=np.intp)).astype(np.float32)
+    scores = counts * np.log1p((state.numdocs + 1) / (seen + RARE))
+    # One sort of plain integers ranks every document's words: 20 bits of document, 12 of falling score, 31 of id.
+    packed = np.repeat(np.arange(len(sizes)) << 12, sizes) | (4095 - (scores.view(np.int32) >> 19))
+    packed <<= 31
+    packed |= ids
+    packed.sort()
+    places = np.arange(PER_DOCUMENT)
+    used = places < sizes[:, None]
+    table = np.full(used.shape, -1, np.int32)
+    table[used] = packed[(ends[:-1, None] + places)[used]] & (2**31 - 1)
+    return table
