@@ -1,7 +1,8 @@
 """A state, the dictionary that names its rows, and the lock that guards them."""
 
 import threading
-from typing import Any
+from itertools import islice
+from typing import Any, Self
 
 from gensim.utils import FakeDict
 from scipy import sparse
@@ -12,7 +13,7 @@ from .errors import DocumentError
 from .persistence import Persistent
 from .state import State
 from .storage import Record
-from .vocabulary import Numbering, Vocabulary, old_ids
+from .vocabulary import Numbering, Vocabulary, keeps_ids, old_ids
 
 
 class TopicHolder(Persistent):
@@ -32,17 +33,37 @@ class TopicHolder(Persistent):
         if numbering is self._numbering or numbering is None or self._numbering is None:
             return self._state
         if self._renumbered is None or self._renumbered[0] is not numbering:
-            self._renumbered = numbering, len(numbering), self._state.renumbered(old_ids(self._numbering, numbering))
+            self._renumbered = numbering, len(numbering), self._moved(numbering, len(numbering))
         return self._renumbered[2]
 
-    def _state_to_teach(self, numbering: Numbering) -> State:
-        """The same, for good."""
-        if numbering is not self._numbering:
-            if self._renumbered is not None and self._renumbered[1] != len(numbering or ()):
-                self._renumbered = None
-            self._hold(self._state_to_read(numbering), self._vocabulary, numbering)
+    def _state_to_teach(self, numbering: Numbering, size: int | None = None) -> State:
+        """The same, for good. Only the numbering's first `size` words keep their rows, if `size` is given."""
+        if numbering is not self._numbering and numbering is not None and self._numbering is not None:
+            size = len(numbering) if size is None else size
+            read, read_size, state = self._renumbered or (None, 0, self._state)
+            if read is not numbering or read_size != size:
+                state = self._moved(numbering, size)
+            self._hold(state, self._vocabulary, numbering)
         self._renumbered = None
         return self._state
+
+    def _moved(self, numbering: Any, size: int) -> State:
+        words = dict(islice(dict(numbering).items(), size))
+        if keeps_ids(self._numbering or {}, words, self._state.terms):
+            return self._state
+        return self._state.renumbered(old_ids(self._numbering or {}, words))
+
+    def _lesson(self, chunk: Chunk) -> tuple[State, Chunk]:
+        """The state to teach and the chunk to teach it, in one numbering."""
+        old, new = chunk.numbering, self._numbering
+        if old is new or not chunk.num_entries:
+            self._renumbered = None
+            return self._state, chunk
+        if old is not None and new is not None and new is self._vocabulary.numbering():
+            # Another thread has moved the rows on. Moving them back would drop its new words.
+            chunk = chunk.renumbered(old_ids(new, old), new)
+        # Which dropped words have come back must not depend on how far ahead the corpus was read.
+        return self._state_to_teach(chunk.numbering, chunk.known_words), chunk
 
     def _current_state(self) -> State:
         """The state to read, over every word that the dictionary has now."""
@@ -65,7 +86,13 @@ class TopicHolder(Persistent):
         with self._lock:
             vocabulary = Vocabulary(id2word, self.num_topics)
             self._vocabulary.numbering()  # A plain dict's newest words must be noted before it is let go.
-            if self._numbering is not None and vocabulary.numbering() is not None:
+            if self._numbering is not None and (numbering := vocabulary.numbering()) is not None:
+                learned = self._numbering and self._state.topic_tokens.any()
+                if learned and dict(numbering).keys().isdisjoint(list(self._numbering)):
+                    raise ValueError(
+                        "this id2word has none of the model's words, so all that it has learned would be dropped. "
+                        "To rename the ids instead, assign None first"
+                    )
                 self._hold(self._state, vocabulary, self._numbering)
                 return
             state = self._current_state()
@@ -85,11 +112,20 @@ class TopicHolder(Persistent):
     def _to_record(self, ignore: frozenset[str]) -> Record:
         nameless = "id2word" in ignore
         values, arrays = (self._current_state() if nameless else self._state).to_record()
-        # None says that the rows follow id2word as it is.
-        stale = None if nameless or self._numbering is self._vocabulary.numbering() else self._numbering
-        return {"state": values, "id2word": None if nameless else self._vocabulary.id2word, "numbering": stale}, arrays
+        if nameless:
+            return {"state": values, "id2word": None, "numbering": None}, arrays
+        # None says that the rows follow id2word. A Dictionary may yet be renumbered before it is pickled, so its
+        # numbering always goes along, and costs nothing while the two are one object.
+        follows = self._vocabulary.dictionary is None and self._numbering is self._vocabulary.numbering()
+        numbering = None if follows else self._numbering
+        return {"state": values, "id2word": self._vocabulary.id2word, "numbering": numbering}, arrays
 
     def _restore(self, values: dict[str, Any], arrays: dict[str, Any]) -> None:
         state = State.from_record(values["state"], arrays)
         vocabulary = Vocabulary(values["id2word"], state.num_topics)
         self._hold(state, vocabulary, vocabulary.numbering() if values["numbering"] is None else values["numbering"])
+
+    def __deepcopy__(self, memo: dict) -> Self:
+        with self._lock:
+            self._vocabulary.copy_into(memo, self._numbering)
+            return super().__deepcopy__(memo)

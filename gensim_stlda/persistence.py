@@ -1,15 +1,18 @@
 """`save`, `load`, pickling and copying, for every model."""
 
 import copy
+import logging
 import threading
 from collections.abc import Iterable
 from typing import Any, Self
 
 from gensim.utils import SaveLoad
 
-from . import storage
+from . import locations, storage
 from .errors import ModelFileError
 from .storage import Location, Record
+
+logger = logging.getLogger(__name__)
 
 
 class Persistent(SaveLoad):
@@ -40,12 +43,15 @@ class Persistent(SaveLoad):
     ) -> None:
         """Write the model to one file: a path, a URI that smart_open knows, or a binary file object.
 
-        A name that ends in `.gz` or `.bz2` is compressed. A local file is replaced whole or not at all.
-        Attributes named in `ignore`, such as `"id2word"` or `"callbacks"`, are left out. gensim's other arguments
-        have no effect.
+        A name that ends in `.gz` or `.bz2` is compressed. A local file or an S3 object is replaced whole or not at
+        all. Attributes named in `ignore`, such as `"id2word"` or `"callbacks"`, are left out. gensim's other
+        arguments have no effect.
         """
-        with self._lock:
-            storage.write(fname, *self._whole_record(frozenset([ignore] if isinstance(ignore, str) else ignore or ())))
+        ignored = frozenset([ignore] if isinstance(ignore, str) else ignore or ())
+        with locations.writing(fname) as file, self._lock:
+            self._note_latest("saving", fname_or_handle=locations.describe(fname))
+            storage.write(file, *self._whole_record(ignored), owner=self)
+        logger.info("saved %s", locations.describe(fname))
 
     @classmethod
     def load(cls, fname: Location, mmap: str | None = None) -> Self:
@@ -53,35 +59,52 @@ class Persistent(SaveLoad):
 
         With `mmap="r"` processes share the topics' memory. The model can still learn, and never alters the file.
         """
+        model, name = cls.__new__(cls), locations.describe(fname)
         try:
-            values, arrays = storage.read(fname, mapped=mmap is not None)
+            values, arrays = storage.read(fname, mapped=bool(mmap), owner=model)
         except storage.ForeignFileError as error:
             return cls._load_foreign(fname, error)
         if values.get("kind") != cls._kind:
-            raise ModelFileError(f"{fname} holds a {values.get('kind')}. Load it with {values.get('kind')}.load")
+            raise ModelFileError(f"{name} holds a {values.get('kind')}. Load it with {values.get('kind')}.load")
         try:
-            return _rebuild(cls, values, arrays)
+            model.__setstate__((values, arrays))
         except (ValueError, TypeError, LookupError, OverflowError) as error:
-            raise ModelFileError(f"cannot load {fname}: its contents are not a valid model ({error})") from error
+            raise ModelFileError(f"cannot load {name}: its contents are not a valid model ({error})") from error
+        model._note_latest("loaded", fname=name)
+        return model
+
+    def _note_latest(self, event: str, **details: str) -> None:
+        """Add a lifecycle event in place of the last of its kind, or a year's checkpoints would pile up."""
+        if events := getattr(self, "lifecycle_events", None):
+            self.lifecycle_events = [earlier for earlier in events if earlier.get("event") != event]
+        self.add_lifecycle_event(event, **details)
 
     def _whole_record(self, ignore: frozenset[str] = frozenset()) -> Record:
         values, arrays = self._to_record(ignore)
-        public = {name: None if name in ignore else value for name, value in vars(self).items() if name[0] != "_"}
-        return values | {"kind": self._kind, "attributes": public}, arrays
+        public = {name: value for name, value in vars(self).copy().items() if name[0] != "_"}
+        return values | {"kind": self._kind, "attributes": public | dict.fromkeys(ignore & public.keys())}, arrays
 
-    def __reduce__(self) -> tuple:
+    def __getstate__(self) -> Record:
         with self._lock:
             values, arrays = self._whole_record()
-            return _rebuild, (type(self), values, copy.deepcopy(arrays))
+            return values, {name: storage.aligned_copy(array) for name, array in arrays.items()}
+
+    def __setstate__(self, record: Record) -> None:
+        values, arrays = record
+        self._lock = threading.RLock()
+        self.__dict__.update(values["attributes"])
+        self._restore(values, {name: storage.aligned(array) for name, array in arrays.items()})
 
     def __deepcopy__(self, memo: dict) -> Self:
-        rebuild, (cls, values, arrays) = self.__reduce__()
-        return rebuild(cls, copy.deepcopy(values, memo), arrays)
+        twin = memo[id(self)] = type(self).__new__(type(self))
+        values, arrays = self.__getstate__()
+        twin.__setstate__((copy.deepcopy(values, memo), arrays))
+        return twin
 
+    # A gensim object that holds a model calls these. The model travels whole, in that object's pickle.
 
-def _rebuild(cls: Any, values: dict[str, Any], arrays: dict[str, Any]) -> Any:
-    model = cls.__new__(cls)
-    model._lock = threading.RLock()
-    vars(model).update(values["attributes"])
-    model._restore(values, arrays)
-    return model
+    def _save_specials(self, *args: Any) -> list:
+        return []
+
+    def _load_specials(self, *args: Any) -> None:
+        pass

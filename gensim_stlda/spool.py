@@ -3,6 +3,7 @@
 import pickle
 from array import array
 from collections.abc import Iterator
+from contextlib import suppress
 from tempfile import SpooledTemporaryFile
 
 import numpy as np
@@ -20,26 +21,33 @@ class Spool:
     def __init__(self, numbering: Numbering) -> None:
         self.numbering = numbering
         self.documents = 0
+        self._known_words = 0
         self._pieces = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115 - closed by `close`
         self._keys = SpooledTemporaryFile(IN_MEMORY_BYTES // 8)  # noqa: SIM115
         self._offsets = array("q", [0])
         self._chunk_ends = array("q", [0])
 
     def close(self) -> None:
-        self._pieces.close()
-        self._keys.close()
+        for file in self._pieces, self._keys:
+            with suppress(OSError):  # On a full disk, closing tries once more to write.
+                file.close()
 
     def add(self, chunk: Chunk) -> None:
-        for piece in chunk.to_pieces(PIECE_ENTRIES):
-            self._offsets.append(self._offsets[-1] + self._pieces.write(piece))
-        pickle.dump(chunk.keys, self._keys)
+        self._known_words = self._known_words or chunk.known_words
+        try:
+            for piece in chunk.to_pieces(PIECE_ENTRIES):
+                self._offsets.append(self._offsets[-1] + self._pieces.write(piece))
+            pickle.dump(chunk.keys, self._keys)
+        except OSError as error:
+            error.add_note("Several passes need a temporary copy of the corpus. Set TMPDIR to a disk with room.")
+            raise
         self._chunk_ends.append(len(self._offsets) - 1)
         self.documents += len(chunk)
 
     def in_order(self) -> Iterator[Chunk]:
         self._keys.seek(0)
         for start, stop in zip(self._chunk_ends, self._chunk_ends[1:], strict=False):
-            chunk = Chunk.from_pieces(self._read(start, stop), self.numbering)
+            chunk = self._chunk(self._read(start, stop))
             chunk.keys = pickle.load(self._keys)
             yield chunk
 
@@ -51,10 +59,15 @@ class Spool:
             pieces.append(self._read(i, i + 1))
             size += len(pieces[-1]) // 8
             if size >= chunk_entries or not left:
-                chunk = Chunk.from_pieces(b"".join(pieces), self.numbering)
-                chunk.shuffle(random.integers(2**63))
+                chunk = self._chunk(b"".join(pieces))
+                chunk.shuffle(int(random.integers(2**63)))
                 yield chunk
                 pieces, size = [], 0
+
+    def _chunk(self, pieces: bytes) -> Chunk:
+        chunk = Chunk.from_pieces(pieces, self.numbering)
+        chunk.known_words = self._known_words
+        return chunk
 
     def _read(self, start: int, stop: int) -> bytes:
         self._pieces.seek(self._offsets[start])

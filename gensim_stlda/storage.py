@@ -1,35 +1,26 @@
-"""The file format: a prefix, a pickled header of plain values, then raw arrays that start on cache lines.
-
-The prefix holds the magic bytes, the version, and the header's size and CRC-32. The header ends with each array's
-name, dtype, shape and CRC-32.
-"""
+"""The file format, which docs/saving.md lays out: a prefix, a pickled header, then arrays that start on cache lines."""
 
 import io
+import lzma
 import math
 import mmap
-import os
 import pickle
-import secrets
-import shutil
 import struct
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
-from typing import IO, Any, BinaryIO
+from typing import IO, Any, NoReturn
 
 import numpy as np
-import smart_open
-from smart_open.compression import get_supported_extensions
 
 from .errors import ModelFileError
+from .locations import Location, describe, is_plain_file, reading
 
-MAGIC = b"\x89STLDA\r\n"
+# The magic bytes are a pickle that calls `not_a_pickle`, so gensim's own `load` fails with advice.
+MAGIC = b"\x80\x02cgensim_stlda.storage\nnot_a_pickle\n)R."
 VERSION = 1
-PREFIX = struct.Struct("<8sIQI")
+PREFIX = struct.Struct(f"<{len(MAGIC)}sIQI")
 ALIGNMENT = 64
 BLOCK_BYTES = 2**24
 
-Location = str | os.PathLike | BinaryIO
 Record = tuple[dict[str, Any], dict[str, np.ndarray]]
 
 
@@ -37,58 +28,77 @@ class ForeignFileError(ModelFileError):
     """The file is not in this format at all."""
 
 
-def write(location: Location, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
-    """Write a record. A local file or an object in a store is replaced whole or not at all."""
-    raw = {name: _bytes_of(np.ascontiguousarray(array)) for name, array in arrays.items()}
+def not_a_pickle() -> NoReturn:
+    raise ModelFileError(
+        "this file is a gensim_stlda model, which pickle and gensim's classes cannot read. "
+        "Load it with its own class, as in gensim_stlda.StreamingLdaModel.load(path)"
+    )
+
+
+def write(file: IO[bytes], values: dict[str, Any], arrays: dict[str, np.ndarray], owner: object = None) -> None:
+    """Write a record. Values may refer back to `owner`, as gensim's callbacks do to their model."""
+    raw = [_bytes_of(array) for array in arrays.values()]
     index = [
-        (name, np.lib.format.dtype_to_descr(array.dtype), array.shape, zlib.crc32(raw[name]))
-        for name, array in arrays.items()
+        (name, np.lib.format.dtype_to_descr(array.dtype), array.shape, zlib.crc32(data))
+        for (name, array), data in zip(arrays.items(), raw, strict=True)
     ]
-    header = pickle.dumps((values, index), protocol=5)
-    with _writing(location) as file:
-        file.write(PREFIX.pack(MAGIC, VERSION, len(header), zlib.crc32(header)) + header)
-        position = PREFIX.size + len(header)
-        for data in raw.values():
-            file.write(bytes(-position % ALIGNMENT))
-            for start in range(0, len(data), BLOCK_BYTES):
-                file.write(data[start : start + BLOCK_BYTES])
-            position += -position % ALIGNMENT + len(data)
+    header = _pickled((values, index), owner)
+    file.write(PREFIX.pack(MAGIC, VERSION, len(header), zlib.crc32(header)))
+    file.write(header)
+    position = PREFIX.size + len(header)
+    for data in raw:
+        position += file.write(bytes(-position % ALIGNMENT))
+        for start in range(0, len(data), BLOCK_BYTES):
+            position += file.write(data[start : start + BLOCK_BYTES])
 
 
-def read(location: Location, mapped: bool = False) -> Record:
-    """Read a record. If `mapped`, the arrays are copy-on-write views of the file."""
-    path = _local_path(location)
-    if mapped and (path is None or _compression(path) != "disable"):
-        raise OSError(f"cannot memory-map {location}: only a local, uncompressed file can be mapped. Use mmap=None")
-    with nullcontext(location) if hasattr(location, "read") else smart_open.open(location, "rb") as file:
+def read(location: Location, mapped: bool = False, owner: object = None) -> Record:
+    """Read a record for a new `owner`. If `mapped`, the arrays are copy-on-write views of the file."""
+    name = describe(location)
+    if mapped and not is_plain_file(location):
+        raise OSError(f"cannot memory-map {name}: only a local, uncompressed file can be mapped. Use mmap=None")
+    with reading(location) as file:
         try:
-            return _parse(file, mapped)
+            return _parse(file, mapped, owner)
         except ModelFileError as error:
-            raise type(error)(f"cannot load {location}: {error}") from None
-        except (EOFError, zlib.error, OSError) as error:
+            raise type(error)(f"cannot load {name}: {error}") from error.__cause__
+        except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
             if getattr(error, "errno", None):
                 raise
-            raise ModelFileError(f"cannot load {location}: it is truncated or damaged ({error})") from error
+            raise ModelFileError(f"cannot load {name}: it is truncated or damaged ({error})") from error
 
 
-def _parse(file: Any, mapped: bool) -> Record:
-    prefix = file.read(PREFIX.size)
+def aligned(array: np.ndarray) -> np.ndarray:
+    """The array if it starts on a cache line, and otherwise a copy that does."""
+    return aligned_copy(array) if array.ctypes.data % ALIGNMENT else array
+
+
+def aligned_copy(array: np.ndarray) -> np.ndarray:
+    twin = _aligned_bytes(array.nbytes).view(array.dtype).reshape(array.shape)
+    twin[...] = array
+    return twin
+
+
+def _parse(file: Any, mapped: bool, owner: object) -> Record:
+    prefix = _read_bytes(file, PREFIX.size).tobytes()
     if not MAGIC.startswith(prefix[: len(MAGIC)]):
-        raise ForeignFileError("it is not a saved model, or its first bytes are damaged")
+        raise ForeignFileError(
+            "it is not a saved model, or its first bytes are damaged. If it is compressed, name it *.gz or *.bz2"
+        )
     if len(prefix) < PREFIX.size:
-        raise ModelFileError("it is truncated")
+        raise ModelFileError("it is truncated" if prefix else "it is empty")
     _, version, header_size, checksum = PREFIX.unpack(prefix)
     if version > VERSION:
         raise ModelFileError(
             f"its format version is {version}, newer than this release's {VERSION}. Upgrade gensim_stlda"
         )
-    if version < 1 or header_size > 2**36:
+    if version < 1:
         raise ModelFileError("its prefix is damaged")
-    header = io.BytesIO()
+    header = io.BytesIO()  # It grows as it is read, since its size may be damaged.
     while header.tell() < header_size and header.write(file.read(min(header_size - header.tell(), BLOCK_BYTES))):
         pass
     _verify("header", header.getbuffer(), header_size, checksum)
-    values, index = pickle.loads(header.getbuffer())
+    values, index = _unpickled(header, owner)
 
     whole = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), np.uint8) if mapped else None
     arrays, position = {}, PREFIX.size + header_size
@@ -96,18 +106,56 @@ def _parse(file: Any, mapped: bool) -> Record:
         dtype = np.lib.format.descr_to_dtype(description)
         size, padding = math.prod(shape) * dtype.itemsize, -position % ALIGNMENT
         position += padding + size
-        data = _read_bytes(file, padding, size) if whole is None else whole[position - size : position]
-        _verify(name, data, size, checksum)
+        if whole is None:
+            _read_bytes(file, padding)
+        data = _read_bytes(file, size) if whole is None else whole[position - size : position]
+        _verify(f"array {name!r}", data, size, checksum)
         arrays[name] = data.view(dtype).reshape(shape)
     return values, arrays
 
 
-def _read_bytes(file: Any, padding: int, size: int) -> np.ndarray:
-    """Up to `size` bytes after the padding, starting on a cache line."""
-    file.read(padding)
+def _owner() -> NoReturn:
+    """Stands in a header for the model that the header belongs to."""
+    raise NotImplementedError
+
+
+def _pickled(header: Any, owner: object) -> bytes:
+    # Unlike `persistent_id`, this hook runs no Python within a dict of words, so no thread can grow one meanwhile.
+    class Pickler(pickle.Pickler):
+        def reducer_override(self, value: Any) -> Any:
+            return (_owner, ()) if value is owner else NotImplemented
+
+    buffer = io.BytesIO()
+    try:
+        Pickler(buffer, protocol=5).dump(header)
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        error.add_note("Nothing was saved. Leave out an attribute that cannot be pickled with save(..., ignore=NAME).")
+        raise
+    return buffer.getvalue()
+
+
+def _unpickled(header: io.BytesIO, owner: object) -> Any:
+    class Unpickler(pickle.Unpickler):
+        def find_class(self, module: str, name: str) -> Any:
+            found = super().find_class(module, name)
+            return (lambda: owner) if found is _owner else found
+
+    header.seek(0)
+    try:
+        return Unpickler(header).load()
+    except (ImportError, AttributeError) as error:
+        raise ModelFileError(f"a key or attribute needs a class that this program must define ({error})") from error
+
+
+def _aligned_bytes(size: int) -> np.ndarray:
     block = np.empty(size + ALIGNMENT, np.uint8)
-    data, filled = block[-block.ctypes.data % ALIGNMENT :][:size], 0
-    while filled < size and (count := file.readinto(memoryview(data[filled : filled + BLOCK_BYTES]))):
+    return block[-block.ctypes.data % ALIGNMENT :][:size]
+
+
+def _read_bytes(file: Any, size: int) -> np.ndarray:
+    """`size` bytes, or as many as are left."""
+    data, filled = _aligned_bytes(size), 0
+    while filled < size and (count := file.readinto(data[filled : filled + BLOCK_BYTES].data)):
         filled += count
     return data[:filled]
 
@@ -120,60 +168,4 @@ def _verify(name: str, data: Any, size: int, checksum: int) -> None:
 
 
 def _bytes_of(array: np.ndarray) -> memoryview:
-    return array.reshape(-1).view(np.uint8).data
-
-
-def _local_path(location: Location) -> str | None:
-    if not isinstance(location, str | os.PathLike):
-        return None
-    uri = smart_open.parse_uri(os.fspath(location))
-    return uri.uri_path if uri.scheme == "file" else None
-
-
-def _compression(path: str) -> str:
-    extension = os.path.splitext(path)[1].lower()
-    return extension if extension in get_supported_extensions() else "disable"
-
-
-@contextmanager
-def _writing(location: Any) -> Iterator[IO[bytes]]:
-    path = _local_path(location)
-    if hasattr(location, "write"):
-        yield location
-    elif path is None or (os.path.exists(path) and not os.path.isfile(path)):
-        with smart_open.open(location, "wb") as file:
-            yield file
-    else:
-        with _replacing(os.path.realpath(path)) as partial:
-            with smart_open.open(partial, "wb", compression=_compression(path)) as file:
-                yield file
-
-
-@contextmanager
-def _replacing(path: str) -> Iterator[str]:
-    """A new file's name. Once written, the file reaches the disk and then takes the place of `path`."""
-    folder, name = os.path.split(path)
-    partial = os.path.join(folder, f".{name[:64]}.{secrets.token_hex(4)}.partial")
-    try:
-        open(partial, "xb").close()
-    except OSError as error:
-        raise type(error)(error.errno, error.strerror, path) from None
-    try:
-        with suppress(FileNotFoundError):
-            shutil.copymode(path, partial)
-        yield partial
-        _sync(partial)
-        os.replace(partial, path)
-    except BaseException:
-        with suppress(OSError):
-            os.remove(partial)
-        raise
-    _sync(folder)
-
-
-def _sync(path: str) -> None:
-    descriptor = os.open(path, os.O_RDONLY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8).data

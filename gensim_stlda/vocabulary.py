@@ -1,11 +1,14 @@
 """The user's `id2word`, as it grows and is renumbered."""
 
+import pickle
+import threading
 from collections.abc import Iterable, Mapping, Set, Sized
+from contextlib import suppress
 from itertools import islice
 from typing import Any
 
 import numpy as np
-from gensim.corpora import HashDictionary
+from gensim.corpora import Dictionary, HashDictionary
 from gensim.utils import FakeDict
 
 from .limits import max_terms
@@ -25,34 +28,36 @@ class Vocabulary:
         self.max_terms = max_terms(num_topics)
         self._nameless = id2word is None or isinstance(id2word, HashDictionary | FakeDict)
         self.dictionary = id2word if hasattr(id2word, "token2id") and not self._nameless else None
-        self._inverse: dict[Any, int] = {}
-        self._measured: tuple[Numbering, int] | None = None
-        self._indexed: Numbering = None
-        self._words: dict[int, Any] = {}
+        self._inverse = None if self._nameless or self.dictionary is not None else _Inverse(id2word)
+        self._words: _Inverse | None = None
+        self._gaps: tuple[Mapping | None, int] = None, 0
         if self.size() > self.max_terms:
             raise ValueError(f"id2word's ids reach {self.size() - 1:,}, but {self._describe_max_terms()}")
 
     def numbering(self) -> Numbering:
         if self.dictionary is not None:
             return self.dictionary.token2id
-        if self._nameless:
-            return None
-        if len(self._inverse) < len(self.id2word):
-            self._inverse.update((word, i) for i, word in _last(self.id2word, len(self.id2word) - len(self._inverse)))
-        return self._inverse
+        return None if self._inverse is None else self._inverse.current()
 
     def size(self) -> int:
         """One more than the largest id. Without `id2word` it is 0."""
         if self._nameless:
             return 0 if self.id2word is None else len(self.id2word)
-        numbering = self.numbering() or {}
-        if self._measured is None or self._measured[0] is not numbering:
-            ids = numbering.values() if self.dictionary is not None else self.id2word.keys()
-            try:
-                self._measured = numbering, int(1 + max(ids, default=-1)) - len(self.id2word)
-            except TypeError:
-                raise TypeError("id2word must map ids to words. This one looks like a token2id") from None
-        return len(self.id2word) + self._measured[1]
+        entries = self.id2word if self.dictionary is None else self.dictionary.token2id
+        measured, gaps = self._gaps
+        if measured is not entries:
+            gaps = self._count_gaps(entries)
+        return len(entries) + gaps
+
+    def _count_gaps(self, entries: Mapping) -> int:
+        """Note how many ids below the largest have no word."""
+        ids = list(entries.keys() if self.dictionary is None else entries.values())
+        try:
+            gaps = int(1 + max(ids, default=-1)) - len(ids)
+        except TypeError:
+            raise TypeError("id2word must map ids to words. This one looks like a token2id") from None
+        self._gaps = entries, gaps
+        return gaps
 
     def id_limit(self) -> int:
         return self.max_terms if self.id2word is None else min(self.size(), self.max_terms)
@@ -78,10 +83,10 @@ class Vocabulary:
             return [str(i) if self.id2word is None else self.id2word.get(i, str(i)) for i in ids]
         # Indexing a Dictionary that has grown would rebuild its whole reverse map.
         numbering = self.dictionary.token2id
-        if self._indexed is not numbering:
-            self._indexed, self._words = numbering, {}
-        self._words.update((i, word) for word, i in _last(numbering, len(numbering) - len(self._words)))
-        return [self._words.get(i, str(i)) for i in ids]
+        if self._words is None or self._words.source is not numbering:
+            self._words = _Inverse(numbering)
+        words = self._words.current()
+        return [words.get(i, str(i)) for i in ids]
 
     def id_of(self, word: str) -> int:
         if isinstance(self.id2word, HashDictionary):
@@ -91,17 +96,51 @@ class Vocabulary:
             raise KeyError(f"{word!r} is not in id2word")
         return numbering[word]
 
+    def copy_into(self, memo: dict, numbering: Numbering) -> None:
+        """Give `deepcopy` copies of the dictionary and of a numbering, made while no other thread can grow them."""
+        if type(self.id2word) in (dict, Dictionary, HashDictionary) and id(self.id2word) not in memo:
+            originals = self.id2word, numbering
+            for original, twin in zip(originals, pickle.loads(pickle.dumps(originals)), strict=True):
+                memo[id(original)] = twin
+            memo.setdefault(id(memo), []).append(originals)  # Their ids must not be reused.
 
-def _last(mapping: Mapping, count: int) -> list[tuple[Any, Any]]:
-    """The newest items, found without walking past the old ones."""
-    items = mapping.items()
-    return list(
-        items if count >= len(mapping) or not isinstance(mapping, dict) else islice(reversed(mapping.items()), count)
-    )
+
+class _Inverse:
+    """The inverse of a mapping that only grows, perhaps in another thread, at a constant cost for each new item."""
+
+    def __init__(self, source: Mapping) -> None:
+        self.source = source
+        self._inverse: dict = {}
+        self._seen = 0
+        self._lock = threading.Lock()
+
+    def current(self) -> dict:
+        if self._seen < len(self.source):
+            with self._lock:
+                items = _items_after(self.source, self._seen)
+                self._inverse.update((value, key) for key, value in items)
+                self._seen += len(items)
+        return self._inverse
+
+
+def _items_after(mapping: Mapping, start: int) -> list[tuple[Any, Any]]:
+    size = len(mapping)
+    if start and isinstance(mapping, dict):
+        with suppress(RuntimeError):
+            newest = list(islice(reversed(mapping.items()), size - start))
+            if len(mapping) == size:
+                return newest[::-1]
+    return list(dict(mapping).items())[start:]  # Copying a dict is one step, which no thread can come between.
 
 
 def old_ids(old: dict[Any, int], new: dict[Any, int]) -> np.ndarray:
     """For each id of the new numbering, the same word's old id, or -1."""
+    new = dict(new)
     ids = np.full(1 + max(new.values(), default=-1), -1)
     ids[list(new.values())] = [old.get(word, -1) for word in new]
     return ids
+
+
+def keeps_ids(old: dict[Any, int], new: dict[Any, int], terms: int) -> bool:
+    """Whether the first `terms` ids stand for the same words in both numberings."""
+    return all(new.get(word) == i for word, i in dict(old).items() if i < terms)

@@ -23,6 +23,7 @@ cdef class Chunk:
     cdef readonly int num_terms, longest
     cdef public list keys
     cdef readonly object numbering
+    cdef public Py_ssize_t known_words  # The numbering's size when the first word was read.
 
     cdef int reserve(self, Py_ssize_t entries) except -1
     cdef int close_document(self, Py_ssize_t entries) except -1

@@ -6,6 +6,7 @@ import numpy as np
 class Chunk:
     keys: list[Hashable] | None
     numbering: dict[Any, int] | None
+    known_words: int
     num_entries: int
     num_terms: int
     longest: int
@@ -15,4 +16,5 @@ class Chunk:
     def to_pieces(self, piece_entries: int) -> list[bytes]: ...
     @staticmethod
     def from_pieces(joined: bytes, numbering: dict[Any, int] | None) -> Chunk: ...
+    def renumbered(self, new_ids: np.ndarray, numbering: dict[Any, int]) -> Chunk: ...
     def shuffle(self, seed: int) -> None: ...

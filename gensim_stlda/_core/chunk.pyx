@@ -67,6 +67,8 @@ cdef class Chunk:
                 size = sort_and_merge(entries, size)
                 break
         if size:
+            if self.num_entries == 0 and self.numbering is not None:
+                self.known_words = len(self.numbering)
             self.num_terms = max(self.num_terms, entries[size - 1].id + 1)
             self.longest = max(self.longest, size)
         self.spans[self.size] = Span(self.num_entries, size, 0)
@@ -114,6 +116,23 @@ cdef class Chunk:
             memcpy(chunk.entries + chunk.num_entries, cursor + 1, cursor.id * sizeof(Entry))
             chunk.close_document(cursor.id)
             cursor += cursor.id + 1
+        return chunk
+
+    def renumbered(self, const Py_ssize_t[::1] new_ids, numbering):
+        """The same documents in another numbering, without the words whose new id is -1."""
+        cdef Chunk chunk = Chunk(numbering)
+        cdef Py_ssize_t size
+        cdef Span span
+        cdef Entry entry
+        for span in self.spans[:self.size]:
+            chunk.reserve(span.size)
+            size = 0
+            for entry in self.entries[span.start:span.start + span.size]:
+                if entry.id < new_ids.shape[0] and new_ids[entry.id] >= 0:
+                    chunk.entries[chunk.num_entries + size] = Entry(<int>new_ids[entry.id], entry.count)
+                    size += 1
+            chunk.close_document(size)
+        chunk.keys = self.keys
         return chunk
 
     def shuffle(self, uint64_t seed):

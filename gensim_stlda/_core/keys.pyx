@@ -1,5 +1,7 @@
 """What a model remembers of each key's previous document."""
 
+from libc.string cimport memset
+
 from collections import OrderedDict
 
 import numpy as np
@@ -46,6 +48,9 @@ cdef class Keys:
                 continue
             slot = (slot if slot >= 0 else ~slot) if key is previous_key else self.slot_for(key)
             chunk.spans[d].slot, previous_key = slot, key
+        if chunk.size == 1 and slot < 0 and chunk.spans[0].size:
+            # If Ctrl-C comes before the document is learned, its key must not inherit another's link.
+            memset(self.data + ~slot * self.width, 0, self.width * sizeof(float))
 
     def assigned(self, Chunk chunk not None):
         """As `assign`, and return the rows' numbers: complemented for a key with no previous document."""
