@@ -146,7 +146,8 @@ cdef class Engine:
         key = None if chunk.keys is None else chunk.keys[0]
         self.check_keys(keys)
         run.reserve(1, max(chunk.longest, 1), max(chunk.longest, 1))
-        cdef const lanes* previous = <lanes*>keys.data + <Py_ssize_t>keys.slots[key] * run.link_width if key in keys.slots else NULL
+        cdef Py_ssize_t slot = keys.slots.get(key, -1)
+        cdef const lanes* previous = <lanes*>keys.data + slot * run.link_width if slot >= 0 else NULL
         cdef unsigned mode = flush_denormals()
         run.size = 0
         fit.expect(&self.strengths, previous, &self.word_weights)

@@ -106,8 +106,8 @@ cdef class Fit:
         self.row_space, self.word_space = Scratch(), Scratch()
         cdef int width = tables.width
         cdef lanes* rows = <lanes*>self.row_space.reserve((13 + 2 * GRID) * width * sizeof(lanes))
-        self.all_scales = Scales(rows, rows + width, rows + 2 * width, rows + 3 * width)
-        self.scale_space = Scales(rows + 4 * width, rows + 5 * width, rows + 6 * width, rows + 7 * width)
+        self.all_scales = Scales(rows, rows + width, rows + 2 * width, rows + 3 * width, 0)
+        self.scale_space = Scales(rows + 4 * width, rows + 5 * width, rows + 6 * width, rows + 7 * width, 0)
         self.all_prior, self.all_counts = rows + 8 * width, rows + 9 * width
         self.prior, self.weights, self.spare = rows + 10 * width, rows + 11 * width, rows + 12 * width
         self.all_shifts, self.shift_space = rows + 13 * width, rows + (13 + GRID) * width
@@ -166,39 +166,48 @@ cdef class Fit:
         for g in range(width):
             self.all_prior[g] = larger(self.all_prior[g], self.link.alpha[g] * <float>1e-4)
 
-    cdef void choose_topics(self) noexcept nogil:
-        """Shortlist the topics that the document's words, and its predecessor, favour most."""
-        cdef int i, j, rank, width = self.tables.width, depth = self.draft.width
-        cdef lanes* scores = self.spare
+    cdef void score_topics(self, lanes* scores) noexcept nogil:
+        """How much the document's words, and its predecessor, favour each topic."""
+        cdef int i, j, width = self.tables.width, size = self.draft.size
         cdef const lanes* race = self.next_race()
-        cdef tags best[MAX_SHORTLIST]
-        cdef tags candidate, runner_up, places = first_places()
         cdef const lanes* shares
         cdef const lanes* following
-        cdef Py_ssize_t row, last = self.draft.size - 1
-        cdef float count, openness = self.draft.size * 0.04
-        clear(scores, width)
-        for i in range(self.draft.size):
-            row = self.tables.row_of(self.draft.entries[i].id)
-            shares, count = self.tables.long_run + row * width, self.draft.entries[i].count
-            following = self.tables.long_run + self.tables.row_of(self.draft.entries[min(i + 1, last)].id) * width
+        cdef Py_ssize_t row
+        cdef float count, mean_alpha = self.link.alpha_mass / self.tables.num_topics
+        # The race lets in topics that no word favours yet.
+        for j in range(width):
+            scores[j] = larger(self.all_prior[j] - self.link.alpha[j] + mean_alpha, splat(0)) * race[j]
+        multiply(scores, 0.04 * size, width)
+        for i in range(size):
+            row, count = self.tables.row_of(self.draft.entries[i].id), self.draft.entries[i].count
+            shares = self.tables.long_run + row * width
+            following = self.tables.long_run + self.tables.row_of(self.draft.entries[min(i + 1, size - 1)].id) * width
             for j in range(width):
                 prefetch(following + j)
                 scores[j] = scores[j] + shares[j] * count
-            if row < self.tables.num_seeded and not self.tables.words[row].count:
-                add_scaled(scores, self.tables.seeds + row * width, self.draft.entries[i].count, width)
+            if row < self.tables.num_seeded:
+                add_scaled(scores, self.tables.seeds + row * width, count / (1 + self.tables.count_of(row)), width)
+        # A word's chance under a topic is its share over the topic's size. Without that, small topics starve.
+        cdef float mean_tokens = 1 + self.all_scales.tokens / self.tables.num_topics
+        for j in range(width):
+            scores[j] = scores[j] * smaller(self.all_scales.of_counts[j] * mean_tokens, splat(30))
+
+    cdef void choose_topics(self) noexcept nogil:
+        """Make the shortlist. Each lane keeps its own best few, so that nothing is sorted."""
+        cdef int j, rank, depth = self.draft.width
+        cdef tags best[MAX_SHORTLIST]
+        cdef tags candidate, runner_up, places = first_places()
+        self.score_topics(self.spare)
         for rank in range(depth):
             best[rank] = no_tags()
-        # Each lane keeps its own best few. The race lets in topics that no word favours yet.
-        for j in range(width):
-            candidate = tagged(scores[j] + self.all_prior[j] * race[j] * openness, places)
-            places = places + LANES
+        for j in range(self.tables.width):
+            candidate, places = tagged(self.spare[j], places), places + LANES
             for rank in range(depth):
                 runner_up = lower(best[rank], candidate)
                 best[rank] = higher(best[rank], candidate)
                 candidate = runner_up
-        for i in range(depth * LANES):
-            self.draft.topics[i] = (<int*>best)[i] & TAG_MASK
+        for j in range(depth * LANES):
+            self.draft.topics[j] = (<int*>best)[j] & TAG_MASK
 
     cdef inline const lanes* next_race(self) noexcept nogil:
         return <lanes*>(RACE + next_random(&self.random) % RACE_STARTS)
@@ -247,7 +256,7 @@ cdef class Fit:
         cdef int j, width = self.draft.width
         cdef Py_ssize_t offset = row * self.tables.width
         cdef Scales scales = self.scales
-        cdef float count = self.tables.words[row].count / self.tables.clock.count_unit
+        cdef float count = self.tables.count_of(row)
         cdef float eta = self.tables.words[row].eta + <float>self.tables.eta_per_count * count
         cdef const lanes* source = self.narrow(self.tables.long_run + offset, self.spare)
         for j in range(width):

@@ -113,6 +113,7 @@ cdef class Run:
         """Fit a document on its own, for the calls shaped like gensim's."""
         cdef int i, k, num_topics = self.tables.num_topics
         cdef Draft draft = self.fit.draft
+        cdef Shares shares
         cdef float* out = task.gammas + d * num_topics
         self.fit.soften(min(task.sweeps, 2 if draft.size <= 24 else 3))
         self.fit.count_topics()
@@ -121,7 +122,8 @@ cdef class Run:
         for i in range(draft.size if task.word_counts else 0):
             out = task.word_counts + (task.spans[d].start + i) * num_topics
             clear(self.spread, self.tables.width)
-            add_shares(self.spread, draft.tokens[i].count * draft.tokens[i].scale, self.fit.spare, 0, shares_of(&draft, i))
+            shares = shares_of(&draft, i)
+            add_shares(self.spread, draft.tokens[i].count * shares.scale, self.fit.spare, 0, shares)
             memcpy(out, self.spread, num_topics * sizeof(float))
 
     cdef const lanes* previous_state(self, const Task* task, int slot) noexcept nogil:

@@ -35,6 +35,7 @@ cdef struct Scales:
     lanes* of_eta
     lanes* kept       # The share of the long-run chance that stays in the current one.
     lanes* of_recent
+    float tokens      # In all the long-run topics.
 
 
 cdef enum:
@@ -123,6 +124,9 @@ cdef class Tables:
     cdef inline bint knows(self, Py_ssize_t row) noexcept nogil:
         return self.words[row].count > 0 or row < self.num_seeded
 
+    cdef inline float count_of(self, Py_ssize_t row) noexcept nogil:
+        return self.words[row].count / self.clock.count_unit
+
     cdef inline float fade(self, Py_ssize_t row) noexcept nogil:
         return fade_of(self.clock.documents, self.words[row].stamp)
 
@@ -140,6 +144,7 @@ cdef class Tables:
         for k in range(self.num_topics):
             of_counts[k] = <float>(self.totals[k] * per_unit)
         cdef float tokens = row_sum(scales.of_counts, self.width)
+        scales.tokens = tokens
         cdef float eta_total = self.clock.eta_total + self.eta_per_count * tokens + 1e-20
         # Our own prior is dealt to topics by their size, so that small topics do not attract every rare word.
         cdef float by_size = 1 / (tokens + EMPTY_TOPIC * self.num_topics) if self.eta_per_count else 0
@@ -175,7 +180,7 @@ cdef class Tables:
         cdef double weight = entry.count * self.clock.weight_unit
         word.weight = min(word.weight + weight, max(weight, self.clock.weight_unit) / MIN_STEP)
         cdef float kept = 1 - weight / word.weight, step = 1 - kept
-        cdef float before = word.count / self.clock.count_unit, added = entry.count if counting else 0
+        cdef float before = self.count_of(entry.id), added = entry.count if counting else 0
         word.count += added * self.clock.count_unit
         cdef float taken = step * shares.scale, of_old = added * kept - before * step
         cdef lanes old
@@ -203,7 +208,7 @@ cdef class Tables:
         cdef double unit = self.clock.count_unit
         cdef int k
         for k in range(self.num_topics):
-            self.totals[k] = max(self.totals[k] + floats(change)[k] * unit, 0)
+            self.totals[k] = self.totals[k] + floats(change)[k] * unit
         for k in range(self.num_topics):
             self.recent_totals[k] += floats(recent_change)[k]
         for k in range(self.num_topics):
@@ -235,6 +240,8 @@ cdef class Tables:
                 clock.count_unit *= self.forgetting
             if clock.weight_unit > 1e100:
                 self.renew_units()
+        for k in range(self.num_topics):  # Rounding can take an emptied topic below 0.
+            self.totals[k] = max(self.totals[k], 0)
         if in_order:
             clock.documents += documents
             for k in range(self.num_topics):

@@ -1,0 +1,75 @@
+"""Threads, instruction sets, and counters that have run for years."""
+
+import os
+import platform
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from streams import assert_same_model, numbered_words, planted_stream
+
+from gensim_stlda._core.cpu import instruction_sets
+from gensim_stlda.evaluation import perplexity
+
+
+@pytest.fixture(scope="module")
+def long_stream():
+    return planted_stream(documents=8000, num_topics=20, num_terms=1500)
+
+
+@pytest.mark.parametrize(("workers", "num_topics"), [(2, 20), (16, 20), (3, 140)])
+def test_threads_repeat_themselves_and_learn_as_well(model_class, long_stream, workers, num_topics):
+    corpus, held_out, keys = long_stream.corpus[:7000], long_stream.corpus[7000:], np.arange(7000) // 9 % 50
+    first, second, alone = (
+        model_class(corpus, num_topics, long_stream.id2word, passes=3, keys=keys, workers=count, random_state=0)
+        for count in (workers, workers, 1)
+    )
+    assert_same_model(first, second)
+    assert list(first.state.keys.slots) == list(alone.state.keys.slots)
+    assert perplexity(first, held_out) < 1.1 * perplexity(alone, held_out)  # Seeds alone differ by half of that.
+    np.testing.assert_allclose(first.state.topic_tokens, first.state.sstats.sum(axis=1), rtol=1e-3, atol=0.1)
+
+    threaded = first.inference(held_out)[0]
+    first.workers = 1
+    np.testing.assert_array_equal(threaded, first.inference(held_out)[0])
+
+
+@pytest.mark.parametrize("name", instruction_sets()[:-1])
+def test_each_slower_instruction_set_passes_the_mathematics(name):
+    """The rest of the suite runs on the fastest."""
+    tests = os.path.dirname(__file__)
+    command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider"]
+    command += [os.path.join(tests, module) for module in ("test_learning.py", "test_copula.py")]
+    result = subprocess.run(
+        command, env=os.environ | {"GENSIM_STLDA_INSTRUCTIONS": name}, capture_output=True, text=True
+    )
+    assert result.returncode == 0, result.stdout
+
+
+def test_an_instruction_set_that_the_processor_lacks_is_refused():
+    environment = os.environ | {"GENSIM_STLDA_INSTRUCTIONS": "mmx"}
+    result = subprocess.run(
+        [sys.executable, "-c", "import gensim_stlda"], env=environment, capture_output=True, text=True
+    )
+    assert "this processor runs only" in result.stderr
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="only x86 flushes denormals")
+def test_the_floating_point_mode_is_put_back(model_class, planted):
+    model = model_class(planted.corpus, 8, planted.id2word, workers=2)
+    model.predict_words(planted.corpus[0])
+    assert np.float32(1e-38) * np.float32(0.01) > 0
+
+
+def test_an_ancient_model_still_learns(model_class):
+    """A trillion documents in, float32 sums would have stalled and int32 counters wrapped."""
+    model = model_class(num_topics=2, id2word=numbered_words(5), random_state=0, reseeding=False)
+    model.state.sstats = np.array([[1e12, 1e12, 0, 0, 1e12], [0, 0, 1e12, 1e12, 0]])
+    model.state.backdate(10**12)
+    model.state.clock["weight_unit"] = 0.99e100
+    model.state.words["weight"] *= 0.99e100
+    model.update([[(2, 5), (3, 5), (4, 1)]] * 100_000)
+    assert np.isfinite(model.get_topics(current=True)).all()
+    np.testing.assert_allclose(model.get_topics().sum(axis=1), 1, atol=1e-3)
+    assert model.get_topics()[1, 4] > 0.01
