@@ -4,19 +4,19 @@ from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, gammaincc, gammainccinv
+from scipy.special import exprel, gammaincc, gammainccinv, logit
 
 from ._core import kernel
 
 # Cells of 1 - F(T), narrow where T is large: with a small α, only that tail gives a topic any weight.
 EDGES = (301 ** np.linspace(0, 1, kernel.NUM_CELLS + 1) - 1) / 300
 WIDTHS = np.diff(EDGES)
+WEAKEST = 1e-100  # Stands in for λ = 0, where the formulas divide by λ. No float64 can tell the two apart.
 
 
-def _e(strength: float, x: ArrayLike) -> np.ndarray:
+def _e(strength: ArrayLike, x: ArrayLike) -> np.ndarray:
     """(1 - exp(-λx)) / λ, which is x at λ = 0."""
-    x = np.asarray(x, float)
-    return -np.expm1(-strength * x) / strength if strength else x
+    return np.multiply(x, exprel(-np.multiply(strength, x)))
 
 
 def _log_b(strength: float, u: ArrayLike, v: ArrayLike) -> np.ndarray:
@@ -29,20 +29,27 @@ def log_density(strength: float, u: ArrayLike, v: ArrayLike) -> np.ndarray:
     return np.log(_e(strength, 1)) - strength * np.abs(np.subtract(u, v)) - 2 * _log_b(strength, u, v)
 
 
-def conditional_cdf(strength: float, u: ArrayLike, v: ArrayLike) -> np.ndarray:
+def conditional_cdf(strength: ArrayLike, u: ArrayLike, v: ArrayLike) -> np.ndarray:
     """P(V ≤ v | U = u)."""
     with np.errstate(divide="ignore"):
         odds = np.log(_e(strength, v)) - np.log(_e(strength, np.subtract(1, v)))
-    return expit(odds + strength * np.subtract(v, u))
+    # The sigmoid, as tanh: NumPy vectorises that.
+    return 0.5 + 0.5 * np.tanh((odds + np.multiply(strength, v)) / 2 - np.multiply(strength, u) / 2)
+
+
+def conditional_quantile(strength: ArrayLike, u: ArrayLike, p: np.ndarray) -> np.ndarray:
+    """The v at which `conditional_cdf` is p. A uniform p gives a draw of V."""
+    strength = np.maximum(strength, WEAKEST)
+    exponent = np.log(-np.expm1(-strength)) - np.logaddexp(-logit(p) - strength * u, -strength)
+    return np.minimum(np.logaddexp(0, exponent) / strength, 1)
 
 
 def cell_mass(strength: float, u1: ArrayLike, u2: ArrayLike, v1: ArrayLike, v2: ArrayLike) -> np.ndarray:
     """The copula's mass on [u1, u2] × [v1, v2]."""
+    strength = max(strength, WEAKEST)
     area = _e(strength, np.subtract(u2, u1)) * _e(strength, np.subtract(v2, v1))
-    if not strength:
-        return area
     overlap = np.minimum(u2, v2) - np.maximum(u1, v1)
-    exponent = np.log(strength) + np.log(_e(strength, 1) * area) + strength * overlap
+    exponent = np.log(strength * _e(strength, 1) * area) + strength * overlap
     return np.logaddexp(0, exponent - _log_b(strength, u1, v1) - _log_b(strength, u2, v2)) / strength
 
 

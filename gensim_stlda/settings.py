@@ -16,7 +16,7 @@ Dependency = float | Literal["auto"]
 # For each link: its maker, and the values of λ among which it infers.
 LINKS = {
     "dirichlet": (kernel.DirichletLink, (0, 0.5, 1.5, 4, 12, 40, 150, 1000)),
-    "frank": (frank.make_link, (0, 3, 10, 30, 100, 400)),
+    "frank": (frank.make_link, (0, 4, 15, 60, 400)),
 }
 WORD_WEIGHTS = (0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
 

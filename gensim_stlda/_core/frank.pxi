@@ -5,6 +5,9 @@ cdef enum:
 
 NUM_CELLS = CELLS
 
+cdef float LEAST_WEIGHT = 0.1  # A topic that fills the mixture can still leave it, which a linear account misses.
+cdef float LEAST_DISPERSION = 1e-4
+
 
 @cython.final
 cdef class FrankLink(Link):
@@ -28,24 +31,29 @@ cdef class FrankLink(Link):
             self.coefficients[shift][shift + 1] = 1
 
     cdef void shifts(self, const lanes* state, lanes* shifts) noexcept nogil:
-        """For each strength, the Dirichlet whose means and total variance are the copula's, less α."""
+        """For each strength, the Dirichlet whose mixture has the copula's mean and total variance, less α."""
         cdef int g, i, j, width = self.width
-        cdef lanes mean, square, spread
+        cdef lanes mean, square, variance, spread, tilt
         cdef const lanes* moments
         cdef lanes* shift
-        cdef float mass, concentration
+        cdef float mass, purity, dispersion, concentration
         for g in range(1, self.num_strengths):
             shift, moments = shifts + (g - 1) * width, <lanes*>&self.moments[g, 0, 0, 0]
-            spread = splat(0)
+            spread, tilt = splat(0), splat(0)
             for j in range(width):
                 mean, square = splat(0), splat(0)
                 for i in range(CELLS):
                     mean = mean + state[i * width + j] * moments[2 * i * width + j]
                     square = square + state[i * width + j] * moments[(2 * i + 1) * width + j]
-                shift[j] = mean
-                spread = spread + (square - mean * mean)
+                shift[j], variance = mean, square - mean * mean
+                spread, tilt = spread + variance, tilt + variance * mean
+            # T's variance over its mean, each topic weighted by how far it moves the mixture. It is 1 at λ = 0.
             mass = row_sum(shift, width)
-            concentration = mass / max(lane_sum(spread), <float>1e-4 * mass)
+            purity = dot(shift, shift, width) / (mass * mass)
+            dispersion = (lane_sum(spread) * (1 + purity + LEAST_WEIGHT) - 2 * lane_sum(tilt) / mass) / (
+                mass * (1 - purity + LEAST_WEIGHT)
+            )
+            concentration = 1 / max(dispersion, LEAST_DISPERSION)
             for j in range(width):
                 shift[j] = shift[j] * concentration - self.alpha[j]
 
@@ -55,7 +63,6 @@ cdef class FrankLink(Link):
         cdef float blend[CELLS * CELLS]
         cdef lanes cells[CELLS]
         cdef int g, i, j, to, width = self.width
-        cdef float expected_total = 0
         memset(blend, 0, sizeof(blend))
         for g in range(self.num_strengths):
             add_scaled(<lanes*>blend, <lanes*>&self.transitions[g, 0, 0], posterior[g], CELLS * CELLS // LANES)
@@ -68,9 +75,8 @@ cdef class FrankLink(Link):
                     cells[to] = cells[to] + state[i * width + j] * blend[i * CELLS + to]
             for to in range(CELLS):
                 after[to * width + j] = cells[to]
-        expected_total = dot(after, <lanes*>&self.means[0, 0], CELLS * width)
         # The likelihood's (ΣT)^-N ties the topics together. Linearised, it is a factor exp(-rate T) on each.
-        cdef float rate = row_sum(counts, width) / expected_total
+        cdef float rate = row_sum(counts, width) / dot(after, <lanes*>&self.means[0, 0], CELLS * width)
         for j in range(width):
             self.weigh_cells(after + j, j, counts[j], rate)
 
@@ -88,6 +94,7 @@ cdef class FrankLink(Link):
             cells[i * width] = (cells[i * width] + <float>1e-20) * exp_lanes(exponents[i] - top)
             below = below + cells[i * width]
             above = above + cells[i * width] * means[i * width]
-        below, above = (whole + <float>1 - count) / below, (count - whole) / above
+        cdef lanes fraction = count - whole
+        below, above = (<float>1 - fraction) / below, fraction / above
         for i in range(CELLS):
             cells[i * width] = cells[i * width] * (below + above * means[i * width]) + <float>1e-9
