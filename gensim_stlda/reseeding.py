@@ -11,7 +11,7 @@ import numpy as np
 if TYPE_CHECKING:
     from .state import State
 
-MIN_SURGE = 0.02  # Of the recent tokens, beyond the topic's long-run share.
+MIN_SURGE = 0.015  # Of the recent tokens, beyond the topic's long-run share.
 MAX_LIKENESS = 0.6  # The cosine between the surge's words and the topic's earlier ones.
 PAYOFF = 5  # The surge must be this many times the share of the topic that it displaces.
 PAST_TO_RECENT = 1.5  # The long-run table holds the part of the theme that the recent one has already forgotten.

@@ -34,7 +34,7 @@ def attend(state: "State", counting: bool, in_order: bool, workers: int) -> None
 
 
 def _reseed(state: "State") -> None:
-    state.surge_bars[:] *= 0.98
+    state.surge_bars[:] *= 0.9
     split = find_split(state)
     if split is None:
         return

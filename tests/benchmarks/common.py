@@ -1,0 +1,66 @@
+"""Corpora and timers for the benchmarks. Import it first: it holds NumPy's BLAS to one thread."""
+
+import os
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+
+import logging
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+from gensim.matutils import corpus2csc
+
+logging.getLogger("gensim").setLevel(logging.ERROR)
+SHAPES = {"tweets": 8, "news": 70, "papers": 1200}  # Tokens a document.
+
+
+def state_of_the_union():
+    """The paragraphs as (corpus, dictionary)."""
+    sys.path.append(str(Path(__file__).parents[2] / "tutorials"))
+    from speeches import make_dictionary, paragraphs
+
+    stream = list(paragraphs())
+    dictionary = make_dictionary(stream)
+    return [dictionary.doc2bow(paragraph.tokens) for paragraph in stream], dictionary
+
+
+def synthetic(shape, num_terms, tokens, themes=200, seed=0):
+    """Documents on up to four themes each, with a Zipf law of words, as (corpus, id2word)."""
+    random, length = np.random.default_rng(seed), SHAPES[shape]
+    documents = tokens // length
+    ranks = (num_terms ** random.random((documents, length))).astype(int) - 1
+    theme = np.take_along_axis(random.integers(themes, size=(documents, 4)), random.geometric(0.6, ranks.shape) % 4, 1)
+    # A third of the tokens are common to every theme, and each theme ranks the vocabulary its own way for the rest.
+    words = np.where(random.random(ranks.shape) < 1 / 3, ranks, (ranks + theme * (num_terms // themes)) % num_terms)
+    corpus = [list(zip(*(part.tolist() for part in np.unique(row, return_counts=True)), strict=True)) for row in words]
+    return corpus, {i: f"w{i}" for i in range(num_terms)}
+
+
+def as_matrix(corpus, num_terms):
+    return corpus2csc(corpus, num_terms, np.float32).T.tocsr()
+
+
+def as_tokens(bow):
+    return [str(word) for word, count in bow for _ in range(int(count))]
+
+
+def timed(call):
+    """The call's result and its seconds."""
+    start = time.perf_counter()
+    result = call()
+    return result, time.perf_counter() - start
+
+
+def best_seconds(call, budget=0.3, at_least=1):
+    """The fastest of as many runs as fit the budget."""
+    times = []
+    while len(times) < at_least or (sum(times) < budget and len(times) < 20):
+        times.append(timed(call)[1])
+    return min(times)
+
+
+def readable(seconds):
+    unit, scale = ("s", 1) if seconds >= 1 else ("ms", 1e3) if seconds >= 1e-3 else ("µs", 1e6)
+    return f"{seconds * scale:.3g} {unit}"
