@@ -59,7 +59,7 @@ def test_a_stream_without_labels_is_spliced():
 
 
 def test_files_are_read_as_people_save_them(tmp_path):
-    lines = ['{"text": "Café", "author": 7, "labels": "a"}', "", '{"text": null, "author": NaN, "labels": ["b", 0]}']
+    lines = ['{"text": "Café", "author": 7, "labels": " a"}', "", '{"text": null, "author": NaN, "labels": ["b", 0]}']
     (tmp_path / "stream.jsonl.gz").write_bytes(gzip.compress("\r\n".join(lines).encode("utf-8-sig")))
     assert list(read_json_lines(str(tmp_path / "stream.jsonl.gz"))) == [("Café", 7, ["a"]), ("", None, ["b", 0])]
 

@@ -45,8 +45,10 @@ def main(arguments: list[str] | None = None) -> None:
     except (ValueError, OSError, ImportError) as error:
         sys.exit(f"error: {error}")
     results = run(stream, plan, lambda message: print(message, file=sys.stderr))
-    print(tables.write(results, options.output))
+    text = tables.write(results, options.output)
     figures.write(results, options.output)
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))  # Not every console has λ.
     print(f"The tables and figures are in {options.output}", file=sys.stderr)
 
 

@@ -92,7 +92,12 @@ def _parse(line: str, place: str) -> Row:
     labels = labels if isinstance(labels, list) else [labels]
     if any(isinstance(name, list | dict) for name in [author, *labels]):
         raise ValueError(f"{place}: an author or a label must be a string or a number. {expected}")
-    return Row(row["text"] or "", author, [label for label in labels if label not in (None, "")])
+    return Row(row["text"] or "", _tidy(author), [label for label in map(_tidy, labels) if label is not None])
+
+
+def _tidy(name: Any) -> Any:
+    """A name without the differences that a reader cannot see, or None for a blank one."""
+    return unicodedata.normalize("NFKC", name).strip() or None if isinstance(name, str) else name
 
 
 def state_of_the_union() -> Iterator[Row]:
