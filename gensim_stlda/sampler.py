@@ -1,0 +1,130 @@
+"""The paper's Gibbs and Metropolis-Hastings steps on one document, for many chains at once.
+
+Every array's first axis is the chain.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol
+
+import numpy as np
+from scipy.special import softmax
+
+CHAINS = 16
+PRIOR_FLOOR = 0.002  # No stretch of a dependency's range is ruled out, whatever the stream has shown so far.
+
+
+def accepted(random: np.random.Generator, log_ratio: np.ndarray) -> np.ndarray:
+    """Metropolis's rule: true with chance min(1, ratio)."""
+    return log_ratio > -random.standard_exponential(log_ratio.shape)
+
+
+def steps(random: np.random.Generator, shape: int | tuple[int, ...]) -> np.ndarray:
+    """Steps of a symmetric walk, of sizes from 0.1 to 3, so that no tuning is needed."""
+    return random.standard_normal(shape) * 10 ** random.uniform(-1, 0.5, shape)
+
+
+def draw_log_gamma(random: np.random.Generator, shape: np.ndarray) -> np.ndarray:
+    """With a small shape, most Gamma variables would underflow."""
+    return np.log(random.standard_gamma(shape + 1)) - random.standard_exponential(shape.shape) / shape
+
+
+class Walk:
+    """A continuous λ or μ, whose prior is the engine's grid spread out.
+
+    Each value's weight covers, evenly in the logarithm, the stretch that is nearest to it. The weight of 0 stays at 0.
+    A chain's place runs from 0 to the grid's size, one unit for each value. A grid of one value fixes it.
+    """
+
+    def __init__(self, grid: Sequence[float], weights: np.ndarray, random: np.random.Generator) -> None:
+        self.grid, self.random = grid, random
+        self.weights = weights[: len(grid)] + PRIOR_FLOOR
+        if len(grid) > 1:
+            logs = np.pad(np.log(grid[1:]), 1, "reflect", reflect_type="odd")
+            self.log_edges = (logs[:-1] + logs[1:]) / 2
+        self.places = random.choice(len(grid), CHAINS, p=self.weights / self.weights.sum()) + random.random(CHAINS)
+        self.values = self._values_at(self.places)
+
+    def _values_at(self, places: np.ndarray) -> np.ndarray:
+        if len(self.grid) == 1:
+            return np.full(CHAINS, float(self.grid[0]))
+        return np.exp(np.interp(places - 1, np.arange(len(self.grid)), self.log_edges)) * (places >= 1)
+
+    def propose(self) -> np.ndarray:
+        self._proposed = (self.places + steps(self.random, CHAINS)) % len(self.grid)
+        return self._values_at(self._proposed)
+
+    def settle(self, log_ratio: np.ndarray) -> np.ndarray:
+        """Accept or reject the proposal, given its log-likelihood ratio, and say which chains moved."""
+        new, old = self.weights.take([self._proposed.astype(int), self.places.astype(int)], mode="clip")
+        moved = accepted(self.random, log_ratio + np.log(new / old))
+        self.places = np.where(moved, self._proposed, self.places)
+        self.values = self._values_at(self.places)
+        return moved
+
+
+class MixtureSteps(Protocol):
+    """The part of a sweep in which the two models differ. The mixture is a row of Gamma variables T, normalised."""
+
+    log_t: np.ndarray
+    alpha: np.ndarray  # The variables' shapes, before the words are seen.
+
+    def draw(self, topic_counts: np.ndarray) -> None:
+        """Move λ and T, given the assignments' counts."""
+
+    def offer(self, log_t: np.ndarray, log_ratio: np.ndarray) -> None:
+        """Accept or reject a new T, given the acceptance ratio that it would have with plain Gamma variables."""
+
+
+def sweeps(
+    counts: np.ndarray,
+    long_run: np.ndarray,
+    recent: np.ndarray,
+    link: MixtureSteps,
+    odds: Walk,
+    random: np.random.Generator,
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Each sweep's mixtures, and its assignments as counts by word and topic.
+
+    `long_run` and `recent` are words by topics. `odds` is μ / Vβ, the odds of the recent topics.
+    """
+
+    def log_likelihood(mixtures: np.ndarray, odds: np.ndarray) -> np.ndarray:
+        """With the assignments summed out. The steps that use it are followed by fresh assignments."""
+        return np.log((mixtures @ long_run.T + odds[:, None] * (mixtures @ recent.T)) / (1 + odds[:, None])) @ counts
+
+    either = long_run + recent
+    appeal = counts @ (either / either.sum(axis=1, keepdims=True)) + 1e-3
+    mixtures = np.ones((CHAINS, len(appeal)))
+    while True:
+        odds.settle(log_likelihood(mixtures, odds.propose()) - log_likelihood(mixtures, odds.values))
+        shares = odds.values[:, None, None] * recent
+        shares += long_run
+        shares *= mixtures[:, None]
+        shares /= shares.sum(axis=2, keepdims=True)
+        assignments = random.multinomial(counts, shares)  # Eq. 7
+        link.draw(assignments.sum(axis=1))
+        mixtures = softmax(link.log_t, axis=1)
+        yield mixtures, assignments
+        log_t, log_ratio = _trade(link, mixtures, appeal, random)
+        gain = log_likelihood(softmax(log_t, axis=1), odds.values) - log_likelihood(mixtures, odds.values)
+        link.offer(log_t, log_ratio + gain)
+        mixtures = softmax(link.log_t, axis=1)
+
+
+def _trade(
+    link: MixtureSteps, mixtures: np.ndarray, appeal: np.ndarray, random: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Propose that two topics divide their joint weight afresh, by the prior. Returns T and Hastings's correction.
+
+    Gibbs steps shift weight between topics that explain the same words only a token or so at a time.
+    """
+    # One topic that the mixture favours, and one that the words do.
+    races = random.standard_exponential((2, *mixtures.shape))
+    pair = np.stack([(mixtures / races[0]).argmax(axis=1), (appeal / races[1]).argmax(axis=1)], axis=1)
+    places = np.arange(CHAINS)[:, None], pair
+    old, new = link.log_t[places], draw_log_gamma(random, link.alpha[places])
+    new += np.logaddexp.reduce(old, axis=1, keepdims=True) - np.logaddexp.reduce(new, axis=1, keepdims=True)
+    log_t = link.log_t.copy()
+    log_t[places] = np.where(pair[:, :1] == pair[:, 1:], old, new)
+    back, forth = (np.logaddexp.reduce(x + np.log(appeal[pair[:, ::-1]]), axis=1) for x in (new, old))
+    return log_t, back - forth
