@@ -6,9 +6,11 @@ from scipy import sparse
 from scipy.special import digamma, gammaln
 
 from ._core.chunk import Chunk
+from .priors import SMALLEST
 from .state import State
 
-REFINEMENTS = 3
+MAX_REFINEMENTS = 30
+SETTLED_GAIN = 3e-4  # Nats per token in one step.
 
 
 def _prior_of_new_words(state: State) -> np.ndarray:
@@ -27,7 +29,7 @@ def expected_log_chances(state: State, words: np.ndarray) -> np.ndarray:
 
 
 def document_terms(state: State, chunk: Chunk, gamma: np.ndarray, refine: bool) -> float:
-    """The documents' part. With `refine`, `gamma` first takes a few variational steps, which tighten the bound."""
+    """The documents' part. With `refine`, `gamma` first takes variational steps, which tighten the bound."""
     indptr, ids, counts = chunk.arrays()
     words, columns = np.unique(ids, return_inverse=True)
     log_beta = expected_log_chances(state, words)
@@ -36,22 +38,26 @@ def document_terms(state: State, chunk: Chunk, gamma: np.ndarray, refine: bool) 
     rows = np.repeat(np.arange(len(chunk)), np.diff(indptr))
     alpha, gamma = state.alpha.astype(float), gamma.astype(float)
     entry_beta = beta[columns]
-    for steps_left in reversed(range(1 + REFINEMENTS * refine)):
+    constant = counts @ peaks[columns] + len(chunk) * (gammaln(alpha.sum()) - gammaln(alpha).sum())
+    score, settled = -np.inf, SETTLED_GAIN * counts.sum()
+    for _ in range(1 + MAX_REFINEMENTS * refine):
         log_theta = dirichlet_expectation(gamma)
         theta = np.exp(log_theta)
         chances = np.einsum("ik,ik->i", theta[rows], entry_beta) + 1e-300
-        if steps_left:
-            ratios = sparse.csr_array((counts / chances, columns, indptr), (len(chunk), len(words)))
-            gamma = alpha + theta * (ratios @ beta)
-    of_words = counts @ (np.log(chances) + peaks[columns])
-    of_mixtures = np.sum((alpha - gamma) * log_theta + gammaln(gamma) - gammaln(alpha))
-    return float(of_words + of_mixtures + np.sum(gammaln(alpha.sum()) - gammaln(gamma.sum(axis=1))))
+        of_mixtures = np.sum((alpha - gamma) * log_theta + gammaln(gamma)) - gammaln(gamma.sum(axis=1)).sum()
+        before, score = score, counts @ np.log(chances) + of_mixtures
+        if score - before <= settled:
+            break
+        ratios = sparse.csr_array((counts / chances, columns, indptr), (len(chunk), len(words)))
+        gamma = alpha + theta * (ratios @ beta)
+    return float(score + constant)
 
 
 def topic_terms(state: State) -> float:
     """The topics' part: minus the divergence of their posterior from their prior."""
     totals, tokens = state.lambda_totals() + _prior_of_new_words(state), state.topic_tokens
-    score = np.sum(gammaln(totals - tokens) - gammaln(totals) + tokens * digamma(totals))
+    prior_totals = np.maximum(totals - tokens, SMALLEST)  # Huge counts can round a tiny prior away.
+    score = np.sum(gammaln(prior_totals) - gammaln(totals) + tokens * digamma(totals))
     word_counts = state.word_counts
     seen = np.flatnonzero(word_counts)
     for words in np.array_split(seen, len(seen) * state.num_topics // 2**18 + 1):

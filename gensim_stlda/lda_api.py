@@ -194,10 +194,10 @@ class LdaReads(TopicHolder, LdaModel):
             for chunk in reader:
                 yield from sparse_rows(self._infer(chunk)[0], minimum, self.dtype, True)
             return
-        reader.given_ids = given_ids = []
+        reader.given_ids = []
         for chunk in reader:
             gamma, word_counts = self._infer(chunk, per_word=True)
-            by_word = word_topics(chunk, sparse_rows(word_counts, minimum_phi, self.dtype, False), given_ids)
+            by_word = word_topics(chunk, sparse_rows(word_counts, minimum_phi, self.dtype, False), reader.given_ids)
             for mixture, words in zip(sparse_rows(gamma, minimum, self.dtype, True), by_word, strict=True):
                 yield mixture, *words
 
@@ -256,10 +256,9 @@ class LdaReads(TopicHolder, LdaModel):
             if not -self.num_topics <= topic < self.num_topics:
                 raise IndexError(f"there is no topic {topic}: the model has topics 0 to {self.num_topics - 1}")
         with self._lock:
-            rows = self.state.topics(topics, current).astype(self.dtype, copy=False)
-        if self.dtype.itemsize > 4:  # NumPy's samplers hold float64 chances to a tighter sum.
-            rows /= rows.sum(axis=1, keepdims=True)
-        return rows
+            rows = self.state.topics(topics, current).astype(np.promote_types(self.dtype, np.float32), copy=False)
+        rows /= rows.sum(axis=1, keepdims=True)  # The engine's running totals are only as exact as float32.
+        return rows.astype(self.dtype, copy=False)
 
     def get_topics(self, *, current: bool = False) -> np.ndarray:
         """Each topic's distribution over words, as a matrix of topics by words."""

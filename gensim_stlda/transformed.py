@@ -1,6 +1,7 @@
 """`model[corpus]`."""
 
 from collections.abc import Callable, Iterator
+from numbers import Integral
 from typing import Any
 
 from gensim.interfaces import TransformedCorpus
@@ -23,6 +24,6 @@ class TopicCorpus(TransformedCorpus):
     def __getitem__(self, index: Any) -> Any:
         if not hasattr(self.corpus, "__getitem__"):
             raise RuntimeError(f"a {type(self.corpus).__name__} cannot be indexed. Iterate over the result instead")
-        if not hasattr(index, "__index__") or getattr(index, "ndim", 0):
+        if not isinstance(index, Integral):
             return TopicCorpus(self.obj, self.corpus[index], self._transform)
         return next(self._transform(self.corpus[[index]] if sparse.issparse(self.corpus) else [self.corpus[index]]))
