@@ -14,7 +14,7 @@ from scipy import sparse
 
 from .periods import By, group, members
 from .settings import check_whole
-from .surges import MIN_COUNT, Surge, find_surges
+from .surges import MIN_COUNT, MIN_RATIO, Surge, find_surges
 
 if TYPE_CHECKING:
     from .trace import Trace
@@ -32,7 +32,7 @@ class Burst(NamedTuple):
     topic: int
     label: str
     start: Any
-    """A `numpy.datetime64`, or without times a position in the trace."""
+    """A `datetime`, or without times a position in the trace."""
     stop: Any
     """The end of its last period, which is not part of it."""
     score: float
@@ -49,10 +49,7 @@ class Burst(NamedTuple):
     """The keys that had most of its documents, with how many."""
 
     def __str__(self) -> str:
-        start, stop = (
-            np.datetime_as_string(end, "auto") if isinstance(end, np.datetime64) else end
-            for end in (self.start, self.stop)
-        )
+        start, stop = (str(end).removesuffix(" 00:00:00") for end in (self.start, self.stop))
         return f"{start} to {stop}, {self.share:.1%} from {self.usual:.1%}: {' '.join(self.words)} [{self.label}]"
 
 
@@ -143,12 +140,14 @@ class _Scan:
             topic = int(trace.topics[documents].sum(axis=0).argmax())
         elif not _words_rose(counts, log_ratios):
             return None
-        weights = counts * log_ratios.clip(0, MOST_LOG_RATIO) * (counts > 1)
+        # A word that rose just as much in the period's other documents belongs to another story.
+        own = (counts > 1) & (counts * (size - len(documents)) >= MIN_RATIO * (inside - counts) * len(documents))
+        weights = own * counts * log_ratios.clip(0, MOST_LOG_RATIO)
         top = np.argsort(-weights, kind="stable")[:topn]
         fit = (keywords[:, words] @ np.sqrt(weights)) * np.sqrt(trace.topics[documents, topic])
-        start, stop = self.periods.start(self.periods.numbers[[surge.first, surge.stop - 1]] + [0, 1])
+        start, stop = self.periods.start(self.periods.numbers[[surge.first, surge.stop - 1]] + [0, 1]).tolist()
         if isinstance(self.periods.by, int):
-            start, stop = int(start), min(int(stop), len(trace))
+            stop = min(stop, len(trace))
         keys = Counter(trace.keys[document] for document in documents.tolist()) if trace.keys else Counter()
         return Burst(
             topic=topic,

@@ -38,7 +38,7 @@ class Insights(LdaReads):
             return f"{html}<p>It has learned nothing yet. Call <code>update(corpus)</code>.</p>"
         shares, left = tokens / tokens.sum(), "style='text-align:left'"
         rows = "".join(
-            f"<tr><td>{topic}</td><td>{shares[topic]:.1%}</td><td {left}>{', '.join(map(_text, words[topic]))}</td></tr>"
+            f"<tr><td>{topic}</td><td>{shares[topic]:.1%}</td><td {left}>{_text(', '.join(words[topic]))}</td></tr>"
             for topic in np.argsort(-shares, kind="stable")[:SUMMARY_TOPICS]
         )
         html += f"<table><tr><th>topic</th><th>share</th><th {left}>distinctive words</th></tr>{rows}</table>"
@@ -48,9 +48,9 @@ class Insights(LdaReads):
         return f"<div class='tex2jax_ignore mathjax_ignore'>{html}</div>"
 
 
-def _text(word: str) -> str:
-    """HTML for a word. MathJax does not pair dollar signs across elements."""
-    return escape(word).replace("$", "<span>$</span>")
+def _text(words: str) -> str:
+    """HTML for words. MathJax does not pair dollar signs across elements."""
+    return escape(words).replace("$", "<span>$</span>")
 
 
 def _distinctive_words(state: State, topn: int) -> list[list[int]]:
@@ -68,7 +68,8 @@ def _distinctive_words(state: State, topn: int) -> list[list[int]]:
         scores = np.multiply(state.long_run[candidates, block].T, occurrences, order="C")
         scores[:, : len(seeded)] += state.seeds[seeded, block].T
         scores *= scores / counts[candidates].astype(np.float32)
-        rows, words = np.arange(len(scores)), [[] for _ in scores]  # type: ignore[var-annotated]
+        rows = np.arange(len(scores))
+        words: list[list[int]] = [[] for _ in rows]
         for _ in range(min(topn, len(candidates))):
             top = scores.argmax(axis=1)
             for row in np.flatnonzero(scores[rows, top] > 0):

@@ -80,8 +80,10 @@ def _best_words(chunk: Chunk, state: State) -> np.ndarray:
     sizes = np.diff(ends)
     seen = state.counts_of(np.minimum(ids, state.terms, dtype=np.intp)).astype(np.float32)
     scores = counts * np.log1p((state.numdocs + 1) / (seen + RARE))
+    # Near ties are broken at random. Otherwise a word would come and go as its count crept past another's.
+    jitter = np.random.default_rng(len(ids)).integers(8, size=len(ids), dtype=np.uint8)
     # One sort of plain integers ranks every document's words: 20 bits of document, 12 of falling score, 31 of id.
-    packed = np.repeat(np.arange(len(sizes)) << 12, sizes) | (4095 - (scores.view(np.int32) >> 19))
+    packed = np.repeat(np.arange(len(sizes)) << 12, sizes) | (4080 - (scores.view(np.int32) >> 19) + jitter)
     packed <<= 31
     packed |= ids
     packed.sort()

@@ -15,7 +15,7 @@ def with_progress(batches: Iterable[Batch], wanted: bool, total: int | None, tit
 
 def _counted(batches: Iterable[Batch], total: int | None, title: str) -> Iterator[Batch]:
     tqdm = require("tqdm.auto", "progress=True").tqdm
-    with tqdm(total=total, desc=title, unit=" docs", unit_scale=True) as bar:
+    with tqdm(total=total, desc=title, unit=" docs") as bar:
         for batch in batches:
             yield batch
             bar.update(len(batch))

@@ -17,10 +17,11 @@ from .periods import members
 if TYPE_CHECKING:
     from .trace import Trace
 
-PENALTY = 10.0  # The nats that a cut must gain where λ is 1.
-PER_LOG_DEPENDENCY = 10.0  # And how many more for each factor of e in λ.
+PENALTY = 14.0  # The nats that a cut must gain where λ is 1.
+PER_LOG_DEPENDENCY = 6.0  # And how many more for each factor of e in λ.
 LEAST_DEPENDENCY = 0.02
-REACH = 20_000  # Keywords on each side that make up the background, so that an era's words do not bind a segment.
+LINK_TOKENS = 40  # The link counts as if every document were this long, so that a heading or a greeting can cut.
+REACH = 40_000  # Keywords on each side that make up the background, so that an era's words do not bind a segment.
 PRIOR_SHARE = 0.2  # The background's weight against a segment's own words, as a share of its size.
 
 
@@ -36,6 +37,10 @@ class Segment(NamedTuple):
     """The topic with most of their tokens."""
     documents: np.ndarray
     """Their positions. With keys, other keys' documents may lie between them."""
+
+    def __repr__(self) -> str:
+        place = f"start={self.start}, stop={self.stop}, key={self.key!r}"
+        return f"Segment({place}, topic={self.topic}, {len(self.documents):,} documents)"
 
 
 def find_segments(trace: "Trace", threshold: float | None, penalty: float) -> list[Segment]:
@@ -75,9 +80,10 @@ def _groups(order: np.ndarray, starts: np.ndarray) -> np.ndarray:
 def _dependency_costs(trace: "Trace") -> np.ndarray:
     """What the link to the previous document adds to the price of a cut."""
     strengths = trace.topic_dependency[trace.link != 0]
+    costs = LINK_TOKENS * trace.link / np.maximum(trace.tokens, 1)
     if not len(strengths) or np.allclose(strengths, strengths[0]):
-        return trace.link  # The user fixed λ, so it says nothing.
-    return PER_LOG_DEPENDENCY * np.log(trace.topic_dependency + LEAST_DEPENDENCY)
+        return costs + trace.link  # The user fixed λ, so it says nothing.
+    return costs + PER_LOG_DEPENDENCY * np.log(trace.topic_dependency + LEAST_DEPENDENCY)
 
 
 def _cohesive(trace: "Trace", order: np.ndarray, starts: np.ndarray, costs: np.ndarray) -> np.ndarray:

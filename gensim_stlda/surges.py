@@ -62,9 +62,23 @@ def find_surges(
     for cell, end in zip(found.tolist(), ends.tolist(), strict=True):
         if not taken[cell:end].any():
             taken[cell:end] = True
-            score, stop, rate, usual = best[:, cell].tolist()
-            surges.append(Surge(score, int(rows[cell]), int(firsts[cell]), int(stop), rate, usual))
+            score, _, rate, usual = best[:, cell].tolist()
+            first, stop, rate = _trimmed(firsts[cell:end], counts.data[cell:end], exposed, rate, usual)
+            surges.append(Surge(score, int(rows[cell]), first, stop, rate, usual))
     return surges
+
+
+def _trimmed(
+    periods: np.ndarray, counts: np.ndarray, exposed: np.ndarray, rate: float, usual: float
+) -> tuple[int, int, float]:
+    """The likeliest part of a window, and its rate. Only some widths were tried, so its edges may be quiet."""
+    even = (rate - usual) / np.log(rate / max(usual, rate / 1000))  # The rate that is as likely under both.
+    after = counts.cumsum(dtype=float) - even * exposed[periods + 1]
+    before = counts.cumsum(dtype=float) - counts - even * exposed[periods]
+    last = (after - np.minimum.accumulate(before)).argmax()
+    first = before[: last + 1].argmin()
+    size = exposed[periods[last] + 1] - exposed[periods[first]]
+    return int(periods[first]), int(periods[last]) + 1, float(counts[first : last + 1].sum() / size)
 
 
 def _widths(numbers: np.ndarray) -> list[int]:

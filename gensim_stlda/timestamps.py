@@ -53,8 +53,10 @@ def _from_numbers(numbers: np.ndarray, pandas: Any) -> np.ndarray:
         for digits in 8, 14:
             if whole and 10 ** (digits - 1) <= low and high < 3 * 10 ** (digits - 1):
                 return _from_dates([f"{number:.0f}" for number in numbers], pandas)
+        sizes = np.abs(numbers)
         for unit, least in EPOCH_UNITS.items():
-            if least <= np.median(np.abs(numbers)) and max(high, -low) < 90 * least:
+            # Small numbers among seconds are dates near 1970. Among a finer unit they are more likely seconds.
+            if least <= (np.median(sizes) if unit == "s" else sizes.min()) and sizes.max() < 90 * least:
                 return np.floor(numbers).astype(np.int64).astype(f"datetime64[{unit}]")
     raise ValueError(f"times from {low:g} to {high:g} are not years, dates or Unix time in one unit. {ADVICE}")
 

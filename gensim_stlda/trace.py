@@ -133,7 +133,7 @@ class Trace:
         Every document is in one segment, and each key has its own. A segment ends where the link breaks and the
         words change too.
 
-        :param threshold: Cut wherever `link` is below this instead, whatever the words. 0 gives every change of subject.
+        :param threshold: Cut wherever `link` is below this instead. 0 gives every change of subject.
         :param penalty: The evidence that a cut needs, in nats. More gives fewer, longer segments.
         """
         return find_segments(self, threshold, penalty)

@@ -1,5 +1,21 @@
-"""Pictures of topics, traces and scores. Each function draws on `ax`, or on a new figure, and returns the axes."""
+"""Pictures of topics, traces and scores. Each function draws on `ax`, or on a new figure, and returns the axes.
+
+A new figure grows with the number of rows. On your own axes, a plot that chooses its rows shows as many as fit.
+"""
 
 from .curves import perplexity, roc
+from .matrices import topic_history, transitions
+from .timelines import bursts, dependency, prevalence
+from .words import top_words, word_drift
 
-__all__ = ["perplexity", "roc"]
+__all__ = [
+    "bursts",
+    "dependency",
+    "perplexity",
+    "prevalence",
+    "roc",
+    "top_words",
+    "topic_history",
+    "transitions",
+    "word_drift",
+]

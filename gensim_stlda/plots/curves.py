@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .canvas import axes, legend
+from .canvas import axes, count, legend
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -24,12 +24,19 @@ def roc(curves: Any, ax: "Axes | None" = None) -> "Axes":
 def perplexity(curves: Any, ax: "Axes | None" = None) -> "Axes":
     """Perplexity along a stream, from one result of `evaluation.stream_perplexity` or a dict of names to results."""
     ax, named = axes(ax, 7, 4), _named(curves)
-    lines = [ax.plot(np.asarray(result.curve))[0] for result in named.values()]
+    lines = [ax.plot(result.curve)[0] for result in named.values()]
     legend(ax, lines, [f"{name}{result.perplexity:,.0f} overall" for name, result in named.items()], loc="upper right")
-    ax.set(xlabel="document", ylabel="perplexity", yscale="log")
+    # The first documents, scored by a blank model, would flatten the rest.
+    settled = np.concatenate([result.curve[len(result.curve) // 20 :] for result in named.values()])
+    if len(settled := settled[np.isfinite(settled)]):
+        ax.set_ylim(0.9 * settled.min(), 1.15 * settled.max())
+    ax.set(xlabel="document", ylabel="perplexity so far")
+    count(ax.xaxis)
     return ax
 
 
 def _named(curves: Any) -> dict[str, Any]:
     """Each result under the start of its line in the legend."""
+    if isinstance(curves, Mapping) and not curves:
+        raise ValueError("there are no curves to draw. Give one result, or a dict of names to results")
     return {f"{name}: ": curve for name, curve in curves.items()} if isinstance(curves, Mapping) else {"": curves}

@@ -1,0 +1,132 @@
+"""A trace, along the stream."""
+
+from collections.abc import Hashable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ..bursts import Burst
+from ..extras import require
+from ..periods import By, group
+from ..prevalence import topic_sums
+from ..segments import Segment
+from ..settings import check_whole
+from ..trace import Trace
+from .canvas import BLUE, FONT_SIZE, GREY, RED, ROW_INCHES, axes, check_topics, count, legend, name_rows, rows_that_fit
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+MOST_BARS = 600  # Beyond this, documents are drawn in bins.
+MOST_CUTS = 150
+SOLID_PERIOD = 0.2  # Of the median period's documents. Thinner periods are noise, and do not set a row's scale.
+EVERY_KEY: Any = ...
+
+
+def prevalence(trace: Trace, times: Any = None, by: By = None, topics: Any = None, ax: "Axes | None" = None) -> "Axes":
+    """Topics' shares through time, a row for each, scaled to its own peak.
+
+    `times` and `by` are as in :meth:`.Trace.prevalence`. Without `topics`, it shows the twelve that change most.
+    """
+    periods = group(times, by, trace.tokens > 0)
+    if not len(periods):
+        raise ValueError("there is nothing to draw: no document has both words and a time")
+    sums, documents = topic_sums(trace, periods.of_document, len(periods))
+    shares = sums / np.where(documents, documents, np.nan)
+    solid = np.where(documents >= SOLID_PERIOD * np.median(documents.max(axis=1)), np.nan_to_num(shares), 0)
+    if topics is None:
+        usual = sums.sum(axis=0) / np.maximum(documents.sum(axis=0), 1)
+        change = np.nansum(sums * np.log((shares + 1e-9) / (usual + 1e-9)), axis=0)
+        topics = np.argsort(-change, kind="stable")[: rows_that_fit(ax, 12)]
+        topics = topics[np.argsort(solid.argmax(axis=0)[topics], kind="stable")]
+    chosen = check_topics(topics, len(trace.labels))
+    ax = axes(ax, 9.5, 0.9 + len(chosen) * max(ROW_INCHES, min(4.5 / len(chosen), 1.5)))
+
+    # Each period is a step from its start to its end, and a gap in the stream is left blank.
+    edges = np.union1d(periods.numbers, periods.numbers + 1)
+    steps = np.full((len(edges), len(chosen)), np.nan)
+    steps[edges.searchsorted(periods.numbers)] = shares[:, chosen]
+    x = periods.start(edges).repeat(2)[1:]
+    peaks = [solid[:, topic].max() or np.nan_to_num(shares[:, topic]).max() for topic in chosen]
+    for row, (heights, peak) in enumerate(zip(steps.T, peaks, strict=True)):
+        tops = row + 0.45 - 0.9 * np.minimum(heights.repeat(2)[:-1] / (peak or 1), 1)
+        ax.fill_between(x, row + 0.45, tops, color=BLUE, linewidth=0.4)
+        _note(ax, row, f"{peak:.1%}")
+    _note(ax, -0.5, "peak", "bottom")
+    name_rows(ax, [trace.labels[topic] for topic in chosen])
+    ax.set_xlim(x[0], x[-1])
+    _time_axis(ax, times is not None)
+    return ax
+
+
+def bursts(found: Sequence[Burst], topn: int = 20, ax: "Axes | None" = None) -> "Axes":
+    """The first `topn` of :meth:`.Trace.bursts` in order of time, each with its words and its share."""
+    shown = sorted(found[: rows_that_fit(ax, check_whole("topn", topn, 1))], key=lambda burst: burst.start)
+    ax = axes(ax, 9.5, 1 + 1.2 * ROW_INCHES * len(shown))
+    for row, burst in enumerate(shown):
+        ax.fill_between([burst.start, burst.stop], row - 0.35, row + 0.35, color=BLUE, linewidth=1.5)
+        _note(ax, row, f"{burst.share:.1%} from {burst.usual:.1%}")
+    name_rows(ax, [" ".join(burst.words[:4]) or burst.label for burst in shown])
+    ax.grid(axis="y", color="0.92")
+    ax.set_axisbelow(True)
+    _time_axis(ax, bool(shown) and isinstance(shown[0].start, datetime))
+    return ax
+
+
+def dependency(
+    trace: Trace,
+    segments: Sequence[Segment] | None = None,
+    start: int = 0,
+    stop: int | None = None,
+    key: Hashable = EVERY_KEY,
+    ax: "Axes | None" = None,
+) -> "Axes":
+    """The link scores of documents `start` to `stop`, or of one key's among them, and where segments begin.
+
+    `segments` defaults to `trace.segments()`. A long stretch is drawn as the median and spread of bins of documents.
+    """
+    positions = np.arange(len(trace))[start:stop]
+    if key is not EVERY_KEY:
+        codes, keys = trace.key_codes()
+        positions = positions[codes[positions] == (keys.index(key) if key in keys else -1)]
+    if not len(positions):
+        raise ValueError(f"none of the trace's {len(trace):,} documents has that key and lies between start and stop")
+    segments = trace.segments() if segments is None else segments
+    cuts = np.flatnonzero(np.isin(positions, [segment.start for segment in segments]))
+    ax, link = axes(ax, 9.5, 3.4), trace.link[positions]
+    x = positions if key is EVERY_KEY else np.arange(len(positions))
+    drawn: dict[str, Any] = {}
+    if len(x) <= MOST_BARS:
+        for name, part, color in ("continues", np.maximum(link, 0), BLUE), ("breaks", np.minimum(link, 0), RED):
+            drawn[name] = ax.stairs(part, np.r_[x, x[-1] + 1] - 0.5, fill=True, color=color)
+    else:
+        bins = np.array_split(np.arange(len(x)), min(len(x) // 30, MOST_BARS // 2))
+        low, median, high = np.transpose([np.percentile(link[part], [10, 50, 90]) for part in bins])
+        middles = [x[part].mean() for part in bins]
+        drawn[f"median of {len(bins[0]):,} documents"] = ax.plot(middles, median, color=BLUE, linewidth=1)[0]
+        drawn["10th to 90th percentile"] = ax.fill_between(middles, low, high, color=BLUE, alpha=0.2, linewidth=0)
+    # Many cuts become a strip, darker where they are dense.
+    height, alpha = (1.0, 1.0) if len(cuts) <= MOST_CUTS else (0.05, max(min(2 * MOST_CUTS / len(cuts), 1), 0.01))
+    ax.vlines(x[cuts] - 0.5, 0, height, "black", linewidth=0.6, alpha=alpha, transform=ax.get_xaxis_transform())
+    drawn[f"segment starts ({len(cuts):,})"] = ax.plot([], [], "|", color="black", markersize=10)[0]
+    ax.axhline(0, color=GREY, linewidth=0.6)
+    ax.margins(x=0.005, y=0.1)
+    legend(ax, drawn.values(), drawn, loc="lower left", bbox_to_anchor=(0, 1), ncols=3, fontsize=FONT_SIZE)
+    ax.set(xlabel="document" if key is EVERY_KEY else "the key's documents", ylabel="link (log Bayes factor)")
+    count(ax.xaxis)
+    return ax
+
+
+def _note(ax: "Axes", row: float, text: str, align: str = "center") -> None:
+    """A figure in the right margin."""
+    ax.text(1.01, row, text, transform=ax.get_yaxis_transform(), va=align, color=GREY, size=FONT_SIZE, usetex=False)
+
+
+def _time_axis(ax: "Axes", dated: bool) -> None:
+    if dated:
+        dates = require("matplotlib.dates", "Plotting")
+        ax.xaxis.set_major_formatter(dates.ConciseDateFormatter(ax.xaxis.get_major_locator()))
+    else:
+        ax.set_xlabel("document")
+        count(ax.xaxis)
