@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from exact_copula import Quadrature, copula_stream, separate_topics
 from scipy import sparse, stats
-from streams import assert_same_model, numbered_words, planted_stream, with_topics
+from streams import assert_same_model, lee_articles, numbered_words, planted_stream, with_topics
 
 from gensim_stlda import CopulaLdaModel, DocumentError, StreamingLdaModel, frank
 from gensim_stlda.sampler import PRIOR_FLOOR
@@ -150,27 +150,34 @@ def test_an_empty_document_draws_from_the_forecast(model_class, strength):
     assert distance(posterior.topics.mean(axis=0), model.predict_topics()) < 0.02
 
 
-def differences_from_the_sampler(model_class, documents, **options):
-    """The fast inference's mean errors on a planted stream, and how often a 90% interval holds the planted share."""
-    shape = {"documents": 300 + documents, "num_topics": 8, "num_terms": 1000, "length": 30, "strengths": (0, 20)}
-    stream = (copula_stream if model_class is CopulaLdaModel else planted_stream)(**shape)
-    model = with_topics(model_class, stream.topics, alpha=0.1, word_dependency="auto")
-    model.update(stream.corpus[:300])
-    errors, covered = [], []
-    for bow, mixture in zip(stream.corpus[300:], stream.mixtures[300:], strict=True):
+def compare_with_the_sampler(model, corpus, **options):
+    """The fast inference's mean errors by name, and each document's posterior."""
+    errors, posteriors = [], []
+    for bow in corpus:
         posterior = model.sample_posterior(bow, random_state=0, **options)
         mean, forecast, step = posterior.topics.mean(axis=0), model.predict_topics(bow), model.observe(bow)
         strength = np.log1p(step.topic_dependency) - np.log1p(posterior.topic_dependency).mean()
         weight = step.word_dependency - posterior.word_dependency.mean()
         errors.append([distance(forecast, mean), distance(step.topics, mean), abs(strength), abs(weight)])
-        low, high = posterior.interval(0.9)
-        covered += list(((low <= mixture) & (mixture <= high))[mean > 0.05])
+        posteriors.append(posterior)
     names = "predict_topics", "observe", "log(1 + λ)", "w"
-    return dict(zip(names, np.mean(errors, axis=0).tolist(), strict=True)), np.mean(covered)
+    return dict(zip(names, np.mean(errors, axis=0).round(3).tolist(), strict=True)), posteriors
+
+
+def compare_on_a_planted_stream(model_class, documents, **options):
+    """Those errors, and how often a 90% interval holds the planted share of a topic that is in use."""
+    shape = {"documents": 300 + documents, "num_topics": 8, "num_terms": 1000, "length": 30, "strengths": (0, 20)}
+    stream = (copula_stream if model_class is CopulaLdaModel else planted_stream)(**shape)
+    model = with_topics(model_class, stream.topics, alpha=0.1, word_dependency="auto")
+    model.update(stream.corpus[:300])
+    errors, posteriors = compare_with_the_sampler(model, stream.corpus[300:], **options)
+    low, high = np.stack([posterior.interval(0.9) for posterior in posteriors], axis=1)
+    in_use = np.array([posterior.topics.mean(axis=0) > 0.05 for posterior in posteriors])
+    return errors, ((low <= stream.mixtures[300:]) & (stream.mixtures[300:] <= high))[in_use].mean()
 
 
 def test_the_fast_inference_agrees_with_the_sampler(model_class):
-    errors, coverage = differences_from_the_sampler(model_class, 12, draws=480, warmup=30, thin=1)
+    errors, coverage = compare_on_a_planted_stream(model_class, 12, draws=480, warmup=30, thin=1)
     np.testing.assert_array_less(list(errors.values()), [0.05, 0.05, 1, 0.03])
     assert coverage > 0.6
 
@@ -252,5 +259,8 @@ def test_a_bad_interval_is_named(options):
 
 
 if __name__ == "__main__":  # The figures in docs/models.md.
+    dictionary, articles, _ = lee_articles()
     for kind in StreamingLdaModel, CopulaLdaModel:
-        print(kind.__name__, *differences_from_the_sampler(kind, 100, warmup=60, thin=1))
+        print(kind.__name__, "planted", *compare_on_a_planted_stream(kind, 100, warmup=60, thin=1))
+        trained = kind(articles[:280], 20, dictionary, passes=5, random_state=0)
+        print(kind.__name__, "Lee", compare_with_the_sampler(trained, articles[280:])[0])
