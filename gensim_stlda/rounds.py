@@ -1,0 +1,185 @@
+"""Training in rounds: lanes learn apart from the same long-run topics, and what they have learned is summed.
+
+A word's shares of the topics are a weighted mean. Each of n lanes starts with an nth of the weights and of the age, so
+it learns as quickly as a model of its own would, and the lanes' weights add up to the whole again.
+"""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from .history import History
+from .shards import Blocks, chunks_of
+from .state import State
+
+# A lane is never younger than this, or its topics would wander from the other lanes'.
+LANE_DOCUMENTS_PER_TOPIC = 40
+LANE_ENTRIES_PER_TOPIC = 1000
+MIN_LANE_DOCUMENTS = 500
+WARM_START_PASSES = 4  # Over a new model's first documents, which largely decide the themes that it finds.
+GROWTH = 0.5  # A round's documents, as a share of those before it.
+MIN_ROUNDS = 4  # In each pass.
+END_DOCUMENTS = 2048  # The recent topics reach no further back.
+MERGED_ROWS = 4096
+SEED_STEP = 0xA24BAED4963EE407  # Odd, and unrelated to the steps between the engine's own draws.
+
+
+@dataclass
+class Lane:
+    """One lane's place in its round."""
+
+    number: int
+    documents: list[int]  # Of every lane.
+    counting: bool
+    in_order: bool
+
+
+@dataclass
+class Round:
+    """Each lane's block numbers, and its place."""
+
+    blocks: list[np.ndarray]
+    lanes: list[Lane]
+
+    def __len__(self) -> int:
+        return sum(self.lanes[0].documents)
+
+
+def end_of_stream(sizes: np.ndarray, remembered_keys: int) -> int:
+    """The first block of the last, ordinary pass. It is longer for keys, but stays a small part of the work."""
+    wanted = max(END_DOCUMENTS, min(2 * remembered_keys, sizes[:, 0].sum() // 20))
+    return max(len(sizes) - 1 - int(np.searchsorted(np.cumsum(sizes[::-1, 0]), wanted)), 0)
+
+
+def plan_rounds(sizes: np.ndarray, end: int, passes: int, max_lanes: int, state: State) -> Iterator[list[Round]]:
+    """Each pass's rounds, for blocks of these sizes. The last pass leaves out the blocks from `end` on."""
+    random = np.random.default_rng([state.settings.seed, state.numdocs])
+    mean_size = max(sizes[:, 1].sum() / sizes[:, 0].sum(), 1)
+    per_topic = max(LANE_DOCUMENTS_PER_TOPIC, int(LANE_ENTRIES_PER_TOPIC / mean_size))
+    lane_age = max(MIN_LANE_DOCUMENTS, per_topic * state.num_topics)
+    age = int(state.clock["counted"][0])
+    visits = int(state.clock["visits"][0])
+    for number in range(passes):
+        first, last = number == 0, number == passes - 1
+        blocks = np.arange(end if last else len(sizes))
+        # Lanes that saw different eras would put a topic to different uses, so only forgetting keeps the order.
+        if state.settings.half_life is None or not (first or last):
+            random.shuffle(blocks)
+        longest, rounds = sizes[blocks, 0].sum() / MIN_ROUNDS, []
+        while len(blocks):
+            lanes = min(max(min(age, visits) // lane_age, 1), max_lanes)
+            wanted = max(min(GROWTH * visits, longest), GROWTH * lanes * lane_age, lanes * lane_age - min(age, visits))
+            documents = np.cumsum(sizes[blocks, 0])
+            taken, blocks = np.split(blocks, [np.searchsorted(documents, wanted) + 1])
+            dealt = _deal(taken, sizes, lanes)
+            shares = [int(sizes[lane, 0].sum()) for lane in dealt]
+            repeats = WARM_START_PASSES if not visits else 1
+            for repeat in range(repeats):
+                flags = first and repeat == 0, last and repeat == repeats - 1
+                rounds.append(Round(dealt, [Lane(i, shares, *flags) for i in range(len(dealt))]))
+            visits += sum(shares) * repeats
+            age += sum(shares) * first
+        yield rounds
+
+
+def _deal(blocks: np.ndarray, sizes: np.ndarray, lanes: int) -> list[np.ndarray]:
+    """Consecutive runs of blocks with equal work."""
+    work = np.cumsum(sizes[blocks].sum(axis=1))
+    return [
+        lane for lane in np.split(blocks, np.searchsorted(work, work[-1] * np.arange(1, lanes) / lanes)) if len(lane)
+    ]
+
+
+def long_run_of(state: State) -> State:
+    """What the lanes share. They keep one open period of history, and reseed nothing, since topics must agree."""
+    shared = copy.deepcopy(state)
+    shared.settings = replace(state.settings, reseeding=False)
+    shared.history, shared.reseeds = History(span=2**60), []
+    shared.clock["due_document"] = 0
+    return _without_recent(shared)
+
+
+def _without_recent(state: State) -> State:
+    state.forget_recent()
+    state.active[:] = 0  # No recent row is left to send.
+    return state
+
+
+def learn_lane(shared: State, lane: Lane, order: np.ndarray, *parts: Blocks) -> State:
+    """A lane's term in the round's sum. Only the first lane's term holds the counts that all of them began with."""
+    state = _part_of(shared, lane)
+    counted = state.clock["counted"][0]
+    for chunk in chunks_of(parts, order, state.num_topics):
+        if not lane.in_order and shared.settings.half_life is None:
+            chunk.shuffle(state.settings.seed)
+        state.learn(chunk, lane.counting, lane.in_order, 1)
+
+    words, clock, half_life = state.words, state.clock[0], shared.settings.half_life or np.inf
+    words["count"] /= clock["count_unit"]
+    words["weight"] /= clock["weight_unit"]
+    clock["count_unit"] = clock["weight_unit"] = 1
+    if lane.number:
+        known, fade = words[: shared.terms], 0.5 ** ((clock["counted"] - counted) / half_life)
+        known["count"] = np.maximum(known["count"] - shared.word_counts * fade, 0)
+        known["period"] = np.maximum(known["period"] - shared.words["period"][: shared.terms], 0)
+        clock["documents"] -= shared.numdocs
+    # The later lanes' documents come after this lane's in the stream.
+    fade = 0.5 ** (sum(lane.documents[lane.number + 1 :]) / half_life)
+    words["count"] *= fade if lane.counting else 1
+    words["weight"] *= fade if lane.counting or lane.in_order else 1
+    words["stamp"] = 0
+    state.settings = shared.settings
+    return _without_recent(state)
+
+
+def _part_of(shared: State, lane: Lane) -> State:
+    """The shared topics with one lane's part of their weight and age, and with its own random draws."""
+    state, lanes = copy.deepcopy(shared), len(lane.documents)
+    state.settings = replace(shared.settings, seed=(shared.settings.seed + lane.number * SEED_STEP) % 2**64)
+    clock = state.clock[0]
+    until_due = max(clock["due_visit"] - clock["visits"], 0)
+    for name in "visits", "counted":
+        clock[name] = (clock[name] + lane.number) // lanes
+    clock["due_visit"] = clock["visits"] + until_due
+    state.words["weight"] /= lanes
+    return state
+
+
+def add_lanes(first: State, *others: State) -> State:
+    """The sum of lanes' terms, or of such sums. α and the dependencies' priors are the first's."""
+    total = copy.deepcopy(first)
+    terms = max(state.terms for state in (first, *others))
+    total._grow(terms)
+    clock = total.clock[0]
+    for other in others:
+        for start in range(0, other.terms, MERGED_ROWS):
+            rows = slice(start, min(start + MERGED_ROWS, other.terms))
+            words, added = total.words[rows], other.words[rows]
+            for name in "count", "weight", "period":
+                words[name] += added[name]
+            step = (added["weight"] / np.maximum(words["weight"], 1e-300)).astype(np.float32)[:, None]
+            total.long_run[rows] *= 1 - step
+            total.long_run[rows] += step * other.long_run[rows]
+        clock["due_visit"] += other.clock["visits"][0]
+        for name in "documents", "counted", "visits":
+            clock[name] += other.clock[name][0]
+    _without_recent(total).recount(terms)
+    return total
+
+
+def as_own(shared: State, original: State) -> State:
+    """The lanes' result with the settings and the past of the state that they began from."""
+    state = copy.deepcopy(shared)
+    state.settings, state.history, state.reseeds = original.settings, original.history, original.reseeds
+    state.clock["due_document"] = 0
+    return state
+
+
+def learn_end(state: State, counting: bool, order: np.ndarray, *parts: Blocks) -> State:
+    """An ordinary pass, which sets the recent topics and the keys."""
+    state = copy.deepcopy(state)
+    for chunk in chunks_of(parts, order, state.num_topics):
+        state.learn(chunk, counting, True, 1)
+    return state
