@@ -3,6 +3,7 @@
 import copy
 import gzip
 import io
+import json
 import logging
 import os
 import pickle
@@ -10,6 +11,7 @@ import stat
 import sys
 import types
 from itertools import pairwise
+from mmap import mmap as MemoryMap
 
 import numpy as np
 import pytest
@@ -17,6 +19,7 @@ from gensim import utils
 from gensim.corpora import Dictionary, HashDictionary
 from gensim.models import LdaModel
 from gensim.models.callbacks import PerplexityMetric
+from saved_models.make import FOLDER, answers
 from streams import assert_same_model, planted_stream
 
 from gensim_stlda import CopulaLdaModel, ModelFileError, StreamingLdaModel, TmLdaModel, storage
@@ -247,7 +250,7 @@ def test_tm_lda_resumes(planted, round_trip):
 def test_a_mapped_model_learns_without_altering_its_file(model, planted, tmp_path):
     served = mapped(model, tmp_path)
     before = (tmp_path / "mapped").read_bytes()
-    assert not served.state.long_run.flags.owndata
+    assert isinstance(served.state.long_run.base.base.obj, MemoryMap)
     served.update(planted.corpus[200:300])
     assert (tmp_path / "mapped").read_bytes() == before
 
@@ -325,6 +328,21 @@ def test_checkpoints_do_not_pile_up_in_the_lifecycle_events(model):
     for _ in range(3):
         model = reloaded(model)
     assert [event["event"] for event in model.lifecycle_events] == ["created", "saving", "loaded"]
+
+
+# Files from earlier
+
+
+@pytest.mark.parametrize("mmap", [None, "r"])
+@pytest.mark.parametrize("version", range(1, storage.VERSION + 1))
+@pytest.mark.parametrize("cls", [StreamingLdaModel, CopulaLdaModel, TmLdaModel])
+def test_kept_models_give_their_known_answers_and_go_on_learning(cls, version, mmap):
+    path = FOLDER / f"{cls.__name__}.v{version}.model"
+    model, known = cls.load(path, mmap), json.loads(path.with_suffix(".json").read_text("utf-8"))
+    for name, answer in answers(model).items():
+        np.testing.assert_allclose(answer, known[name], rtol=2e-3, atol=1e-5, err_msg=name)
+    graphs = model.get_topics()[:, model.id2word.token2id["graph"]].argmax()
+    assert model.observe(model.id2word.doc2bow(["graph", "minors"] * 5), ("graphs", 1)).topics.argmax() == graphs
 
 
 # Among gensim's objects
