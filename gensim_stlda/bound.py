@@ -1,9 +1,11 @@
 """The variational lower bound on a corpus's log-likelihood, term for term as gensim defines it."""
 
+from itertools import pairwise
+
 import numpy as np
 from gensim.matutils import dirichlet_expectation
 from scipy import sparse
-from scipy.special import digamma, gammaln
+from scipy.special import digamma, gammaln, logsumexp
 
 from ._core.chunk import Chunk
 from .priors import SMALLEST
@@ -11,6 +13,7 @@ from .state import State
 
 MAX_REFINEMENTS = 30
 SETTLED_GAIN = 3e-4  # Nats per token in one step.
+UNDERFLOW = 1e-200
 
 
 def _prior_of_new_words(state: State) -> np.ndarray:
@@ -28,29 +31,56 @@ def expected_log_chances(state: State, words: np.ndarray) -> np.ndarray:
     return digamma(chances * totals) - digamma(totals + _prior_of_new_words(state))
 
 
-def document_terms(state: State, chunk: Chunk, gamma: np.ndarray, refine: bool) -> float:
+class LogChances:
+    """E[log β] for one state, worked out for each word when a corpus first uses it."""
+
+    def __init__(self, state: State) -> None:
+        self.state, self.mark = state, state_mark(state)
+        self._table = np.empty((state.terms + 1, state.num_topics), np.float32)
+        self._known = np.zeros(state.terms + 1, bool)
+
+    def of(self, words: np.ndarray) -> np.ndarray:
+        rows = np.minimum(words, self.state.terms)  # The last row stands for every word that is not yet learned.
+        new = np.unique(rows[~self._known[rows]])
+        self._table[new], self._known[new] = expected_log_chances(self.state, new), True
+        return self._table[rows].astype(float)
+
+
+def state_mark(state: State) -> tuple:
+    """A cheap value that changes whenever the topics do."""
+    return id(state), state.num_terms, state.clock.tobytes(), state.totals.tobytes()
+
+
+def document_terms(log_chances: LogChances, chunk: Chunk, gamma: np.ndarray, refine: bool) -> float:
     """The documents' part. With `refine`, `gamma` first takes variational steps, which tighten the bound."""
     indptr, ids, counts = chunk.arrays()
-    words, columns = np.unique(ids, return_inverse=True)
-    log_beta = expected_log_chances(state, words)
+    counts, alpha, gamma = counts.astype(float), log_chances.state.alpha.astype(float), gamma.astype(float)
+    log_beta = log_chances.of(ids)
     peaks = log_beta.max(axis=1)
-    beta = np.exp(log_beta - peaks[:, None]) + 1e-300
-    rows = np.repeat(np.arange(len(chunk)), np.diff(indptr))
-    alpha, gamma = state.alpha.astype(float), gamma.astype(float)
-    entry_beta = beta[columns]
-    constant = counts @ peaks[columns] + len(chunk) * (gammaln(alpha.sum()) - gammaln(alpha).sum())
+    log_beta -= peaks[:, None]
+    beta = np.exp(log_beta)
+    blocks = [beta[start:stop] for start, stop in pairwise(indptr.tolist())]
+    documents = np.repeat(np.arange(len(chunk)), np.diff(indptr))
+    shape = len(chunk), len(ids)
+
     score, settled = -np.inf, SETTLED_GAIN * counts.sum()
     for _ in range(1 + MAX_REFINEMENTS * refine):
         log_theta = dirichlet_expectation(gamma)
         theta = np.exp(log_theta)
-        chances = np.einsum("ik,ik->i", theta[rows], entry_beta) + 1e-300
+        chances = np.concatenate(list(map(np.dot, blocks, theta)))
+        # With tiny priors, a word and its document can have no topic in common that a float can show.
+        faint = np.flatnonzero(chances < UNDERFLOW)
+        chances[faint] = np.inf
+        logs, joint = np.log(chances), log_beta[faint] + log_theta[documents[faint]]
+        if len(faint):
+            logs[faint] = logsumexp(joint, axis=1)
         of_mixtures = np.sum((alpha - gamma) * log_theta + gammaln(gamma)) - gammaln(gamma.sum(axis=1)).sum()
-        before, score = score, counts @ np.log(chances) + of_mixtures
+        before, score = score, counts @ logs + of_mixtures
         if score - before <= settled:
             break
-        ratios = sparse.csr_array((counts / chances, columns, indptr), (len(chunk), len(words)))
-        gamma = alpha + theta * (ratios @ beta)
-    return float(score + constant)
+        gamma = alpha + theta * (sparse.csr_array((counts / chances, np.arange(len(ids)), indptr), shape) @ beta)
+        np.add.at(gamma, documents[faint], counts[faint, None] * np.exp(joint - logs[faint, None]))
+    return float(score + counts @ peaks + len(chunk) * (gammaln(alpha.sum()) - gammaln(alpha).sum()))
 
 
 def topic_terms(state: State) -> float:

@@ -125,7 +125,7 @@ class LdaReads(TopicHolder, LdaModel):
         """exp(E[log β]), read-only. Scripts index it in loops, so it is kept until the topics change."""
         with self._lock:
             state = self.state
-            mark = id(state), state.num_terms, state.clock.tobytes(), state.totals.tobytes()
+            mark = bound.state_mark(state)
             if self._expected_chances is None or self._expected_chances[0] != mark:
                 chances = np.exp(state.get_Elogbeta()).astype(self.dtype, copy=False)
                 chances.flags.writeable = False
@@ -207,14 +207,17 @@ class LdaReads(TopicHolder, LdaModel):
         """The documents' part of the bound, their number and their tokens."""
         if not self.num_terms:
             raise ValueError("the model has no words yet, so it has no bound. Train it first")
-        score, documents, tokens = 0.0, 0, 0.0
+        score, documents, tokens, log_chances = 0.0, 0, 0.0, None
         # These chunks are small, since the bound holds several float64 values for each word and topic.
         for chunk in read_chunks(as_corpus(corpus), None, self._vocabulary, 16 * self.num_topics):
             start, documents = documents, documents + len(chunk)
             with self._lock:
                 fitted = self._infer(chunk)[0] if gamma is None else self._gamma_rows(gamma, start, documents)
                 self._current_state()
-                score += bound.document_terms(self._state_to_read(chunk.numbering), chunk, fitted, gamma is None)
+                state = self._state_to_read(chunk.numbering)
+                if log_chances is None or log_chances.mark != bound.state_mark(state):
+                    log_chances = bound.LogChances(state)
+                score += bound.document_terms(log_chances, chunk, fitted, gamma is None)
             tokens += float(chunk.arrays()[2].sum(dtype=float))
         return score, documents, tokens
 

@@ -279,6 +279,13 @@ def test_the_bound_is_gensims_on_the_same_state(model_class, lee, eta, grown):
         assert model.log_perplexity(held_out, total) == pytest.approx(lda.log_perplexity(held_out, total), rel=2e-3)
 
 
+def test_the_bound_is_exact_where_chances_underflow(model_class):
+    model = with_topics(model_class, np.eye(2), alpha=1e-4, eta=1e-4, tokens_each=100)
+    corpus, gamma = [[(0, 5), (1, 2)]], np.array([[[7, 1e-4]]], np.float32)
+    assert model.bound(corpus, gamma) == pytest.approx(gensim_twin(model).bound(corpus, gamma), rel=1e-5)
+    assert model.bound(corpus, gamma) < -1e4 < model.bound(corpus)
+
+
 def dirichlet_divergence(posterior, prior):
     logs = digamma(posterior) - digamma(posterior.sum(axis=1, keepdims=True))
     normalisers = [gammaln(each.sum(axis=1)) - gammaln(each).sum(axis=1) for each in (posterior, prior)]
