@@ -69,7 +69,7 @@ def find_bursts(trace: "Trace", times: Any, by: By, topn: int) -> list[Burst]:
 
 
 def _distinct(bursts: list[Burst]) -> Iterator[Burst]:
-    """The strongest first, without those that have the time and most of the words of a stronger one."""
+    """The strongest first, without those that have the time and half the words of a stronger one."""
     by_word: dict[str, list[Burst]] = defaultdict(list)
     for burst in sorted(bursts, key=lambda burst: -burst.score):
         words = burst.words[:COMPARED_WORDS]
@@ -79,7 +79,7 @@ def _distinct(bursts: list[Burst]) -> Iterator[Burst]:
             for other in by_word[word]
             if other.start < burst.stop and burst.start < other.stop
         )
-        if 2 * max(shared.values(), default=0) <= len(words):
+        if 2 * max(shared.values(), default=0) < max(len(words), 1):
             for word in words:
                 by_word[word].append(burst)
             yield burst

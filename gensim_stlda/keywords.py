@@ -82,13 +82,13 @@ def _best_words(chunk: Chunk, state: State) -> np.ndarray:
     scores = counts * np.log1p((state.numdocs + 1) / (seen + RARE))
     # Near ties are broken at random. Otherwise a word would come and go as its count crept past another's.
     jitter = np.random.default_rng(len(ids)).integers(8, size=len(ids), dtype=np.uint8)
-    # One sort of plain integers ranks every document's words: 20 bits of document, 12 of falling score, 31 of id.
+    # One sort of plain integers ranks every document's words: 22 bits of document, 12 of falling score, 29 of id.
     packed = np.repeat(np.arange(len(sizes)) << 12, sizes) | (4080 - (scores.view(np.int32) >> 19) + jitter)
-    packed <<= 31
+    packed <<= 29
     packed |= ids
     packed.sort()
     places = np.arange(PER_DOCUMENT)
     used = places < sizes[:, None]
     table = np.full(used.shape, -1, np.int32)
-    table[used] = packed[(ends[:-1, None] + places)[used]] & (2**31 - 1)
+    table[used] = packed[(ends[:-1, None] + places)[used]] & (2**29 - 1)
     return table
