@@ -103,10 +103,10 @@ class State:
         self._grow(terms)
         self.eta_per_count = priors.AUTO_ETA_PER_COUNT if priors.is_auto(eta) else 0.0
         self.words["eta"] = self.new_eta = float(np.float32(np.median(values)))
-        self.words["eta"][:terms] = 0 if values.ndim == 2 else values
+        self.words["eta"][:terms] = values.min(axis=0) if values.ndim == 2 else values
         self.seeds = aligned_zeros(terms if values.ndim == 2 else 0, self.settings.row_width)
         if values.ndim == 2:
-            self.seeds[:, : self.num_topics] = values.T
+            self.seeds[:, : self.num_topics] = (values - values.min(axis=0)).T
         self.recount(terms)
 
     # The history

@@ -131,10 +131,11 @@ cdef double link_score(Fit fit) noexcept nogil:
 
 cdef Report report_on(Fit fit, const Grid* strengths, const Grid* word_weights, double gain) noexcept nogil:
     """What `weigh` found, which returned `gain`."""
-    cdef double log_likelihood = gain, length = fit.length or 1
+    cdef double log_likelihood = 0, length = fit.length or 1
     cdef Evidence word
     for word in fit.evidence[:fit.draft.size]:
         log_likelihood -= word.count * log(word.per_current * (fit.masses[0] + word.seen))
+        log_likelihood += gain * min(word.count, 1) / fit.draft.size
     return Report(
         posterior_geometric_mean(strengths, &fit.topic_belief),
         posterior_mean(word_weights, &fit.word_belief),

@@ -259,19 +259,23 @@ cdef class Fit:
         cdef float count = self.tables.count_of(row)
         cdef float eta = self.tables.words[row].eta + <float>self.tables.eta_per_count * count
         cdef const lanes* source = self.narrow(self.tables.long_run + offset, self.spare)
+        if not self.word_dependency:
+            long_run = current
         for j in range(width):
             long_run[j] = source[j] * count * scales.of_counts[j] + scales.of_eta[j] * eta
         if row < self.tables.num_seeded:
             source = self.narrow(self.tables.seeds + offset, self.spare)
             for j in range(width):
                 long_run[j] = long_run[j] + source[j] * scales.of_counts[j]
-        cdef float fade = self.tables.fade(row) if self.word_dependency else 0
+        if not self.word_dependency:
+            return
+        cdef float fade = self.tables.fade(row)
         cdef int head = recent_width(&self.draft) if fade else 0
         source = pick(self.tables.recent + offset, self.draft.topics, head, self.spare)
         for j in range(head):
             current[j] = long_run[j] * scales.kept[j] + source[j] * fade * scales.of_recent[j]
         for j in range(head, width):
-            current[j] = long_run[j] * scales.kept[j] if self.word_dependency else long_run[j]
+            current[j] = long_run[j] * scales.kept[j]
 
     cdef inline void take_out(self, int i) noexcept nogil:
         cdef Token token = self.draft.tokens[i]
@@ -339,6 +343,7 @@ cdef class Fit:
         cdef const lanes* prior = self.prior
         cdef lanes* weights = self.weights
         cdef const lanes* chances
+        cdef const lanes* leaving
         cdef const lanes* returning
         cdef lanes* shares
         cdef lanes weight, total
@@ -347,11 +352,12 @@ cdef class Fit:
             for i in range(size):
                 shares, chances = self.draft.shares + i * width, self.chances + i * width
                 out = tokens[i].held * tokens[i].scale
+                leaving = shares if out else weights  # Any row will do for nothing, if it is finite.
                 back = tokens[i - lag].count * tokens[i - lag].scale if i >= lag else 0
                 returning = shares - lag * width if i >= lag else weights
                 total = splat(1e-36)
                 for j in range(width):
-                    weight = larger(weights[j] - shares[j] * out + returning[j] * back, prior[j])
+                    weight = larger(weights[j] - leaving[j] * out + returning[j] * back, prior[j])
                     weights[j] = weight
                     weight = weight * chances[j]
                     shares[j] = weight
@@ -396,9 +402,44 @@ cdef class Fit:
         for k in range(self.tables.num_topics):
             mixture[k] += weight * (floats(self.all_prior)[k] + floats(self.all_counts)[k])
 
-    cdef void favour_a_topic(self) noexcept nogil:
+    cdef const lanes* follow_seeds(self) noexcept nogil:
+        """Open the topics whose seeds the document holds to its other words, and return the odds of favouring each.
+
+        Seeds take most of a small topic's probability, so it would lose every other word to the topics that have none.
+        In these topics, a word's chance is now at least what it would be with no seeds.
+        """
+        cdef int i, j, k, width = self.draft.width
+        cdef Py_ssize_t row
+        cdef float count, eta
+        cdef Clock* clock = self.tables.clock
+        cdef const lanes* shares
+        cdef lanes* chances
+        cdef lanes* odds = self.scale_space.kept  # `load` has finished with these two rows.
+        cdef lanes* unseeded_scales = self.scale_space.of_recent
+        clear(odds, width)
+        clear(unseeded_scales, width)
+        for i in range(self.draft.size):
+            row = self.draft.entries[i].id
+            if row < self.tables.num_seeded:
+                add_scaled(odds, self.narrow(self.tables.seeds + row * self.tables.width, self.spare), 1, width)
+        cdef bint holds_seeds = row_sum(odds, width) > 0
+        for j in range(width * LANES):
+            k = self.draft.topics[j] if self.draft.topics else j
+            if floats(odds)[j] > 0:
+                floats(unseeded_scales)[j] = 1 / (self.tables.totals[k] / clock.count_unit + clock.eta_total)
+            elif not holds_seeds:
+                floats(odds)[j] = floats(self.scales.of_counts)[j] * (1e-6 if self.tables.seed_totals[k] else 1)
+        for i in range(self.draft.size if holds_seeds else 0):
+            row, chances = self.tables.row_of(self.draft.entries[i].id), self.chances + i * width
+            count, eta = self.tables.count_of(row), self.tables.words[row].eta
+            shares = self.narrow(self.tables.long_run + row * self.tables.width, self.spare)
+            for j in range(width):
+                chances[j] = larger(chances[j], (shares[j] * count + eta) * unseeded_scales[j])
+        return odds
+
+    cdef void favour_a_topic(self, const lanes* odds) noexcept nogil:
         """Lean the document towards a random topic, most likely a small one. Nothing else tells new topics apart."""
-        cdef int j = top_place(self.scales.of_counts, self.next_race(), NULL, self.draft.width)
+        cdef int j = top_place(odds, self.next_race(), NULL, self.draft.width)
         floats(self.prior)[j] += self.length / 2
         floats(self.weights)[j] += self.length / 2
 
