@@ -120,10 +120,8 @@ class _Job:
             )
             for lane, blocks, worker in zip(step.lanes, step.blocks, cycle(threads or [None]))
         ]
-        while True:
+        while len(terms) > 1:
             terms = [self._submit(add_lanes, *terms[i : i + FAN_IN]) for i in range(0, len(terms), FAN_IN)]
-            if len(terms) == 1:
-                break
         self.shared = terms[0]
         if (error := before.exception()) is not None:
             raise error

@@ -19,10 +19,9 @@ LANE_DOCUMENTS_PER_TOPIC = 40
 LANE_ENTRIES_PER_TOPIC = 1000
 MIN_LANE_DOCUMENTS = 500
 WARM_START_PASSES = 4  # Over a new model's first documents, which largely decide the themes that it finds.
-GROWTH = 0.5  # A round's documents, as a share of those before it.
-MIN_ROUNDS = 4  # In each pass.
+MIN_ROUNDS, MAX_ORDERED_ROUNDS = 4, 32  # In a pass, once rounds have stopped doubling.
 END_DOCUMENTS = 2048  # The recent topics reach no further back.
-MERGED_ROWS = 4096
+MERGED_CELLS = 2**14  # Dask's workers get any larger temporary array from the system, page by page.
 SEED_STEP = 0xA24BAED4963EE407  # Odd, and unrelated to the steps between the engine's own draws.
 
 
@@ -60,26 +59,28 @@ def plan_rounds(sizes: np.ndarray, end: int, passes: int, max_lanes: int, state:
     per_topic = max(LANE_DOCUMENTS_PER_TOPIC, int(LANE_ENTRIES_PER_TOPIC / mean_size))
     lane_age = max(MIN_LANE_DOCUMENTS, per_topic * state.num_topics)
     age = int(state.clock["counted"][0])
-    visits = int(state.clock["visits"][0])
     for number in range(passes):
         first, last = number == 0, number == passes - 1
         blocks = np.arange(end if last else len(sizes))
-        # Lanes that saw different eras would put a topic to different uses, so only forgetting keeps the order.
-        if state.settings.half_life is None or not (first or last):
+        total, rounds = sizes[blocks, 0].sum(), []
+        longest = total / MIN_ROUNDS
+        # Lanes that see different eras put a topic to different uses, so only forgetting keeps the order.
+        shuffled = state.settings.half_life is None or not (first or last)
+        if shuffled:
             random.shuffle(blocks)
-        longest, rounds = sizes[blocks, 0].sum() / MIN_ROUNDS, []
+        else:
+            longest = np.clip(state.settings.half_life / 8, total / MAX_ORDERED_ROUNDS, longest)
         while len(blocks):
-            lanes = min(max(min(age, visits) // lane_age, 1), max_lanes)
-            wanted = max(min(GROWTH * visits, longest), GROWTH * lanes * lane_age, lanes * lane_age - min(age, visits))
+            lanes = min(max(age // lane_age, 1), max_lanes)
+            wanted = max(min(age, longest), lanes * lane_age / 2, lane_age - age)
             documents = np.cumsum(sizes[blocks, 0])
             taken, blocks = np.split(blocks, [np.searchsorted(documents, wanted) + 1])
             dealt = _deal(taken, sizes, lanes)
             shares = [int(sizes[lane, 0].sum()) for lane in dealt]
-            repeats = WARM_START_PASSES if not visits else 1
+            repeats = WARM_START_PASSES if not age and shuffled else 1
             for repeat in range(repeats):
                 flags = first and repeat == 0, last and repeat == repeats - 1
                 rounds.append(Round(dealt, [Lane(i, shares, *flags) for i in range(len(dealt))]))
-            visits += sum(shares) * repeats
             age += sum(shares) * first
         yield rounds
 
@@ -131,7 +132,10 @@ def learn_lane(shared: State, lane: Lane, order: np.ndarray, *parts: Blocks) -> 
     words["weight"] *= fade if lane.counting or lane.in_order else 1
     words["stamp"] = 0
     state.settings = shared.settings
-    return _without_recent(state)
+    _without_recent(state)
+    if len(lane.documents) == 1:  # It is the whole sum.
+        state.recount(state.terms)
+    return state
 
 
 def _part_of(shared: State, lane: Lane) -> State:
@@ -154,19 +158,24 @@ def add_lanes(first: State, *others: State) -> State:
     total._grow(terms)
     clock = total.clock[0]
     for other in others:
-        for start in range(0, other.terms, MERGED_ROWS):
-            rows = slice(start, min(start + MERGED_ROWS, other.terms))
-            words, added = total.words[rows], other.words[rows]
-            for name in "count", "weight", "period":
-                words[name] += added[name]
-            step = (added["weight"] / np.maximum(words["weight"], 1e-300)).astype(np.float32)[:, None]
-            total.long_run[rows] *= 1 - step
-            total.long_run[rows] += step * other.long_run[rows]
+        words, added = total.words[: other.terms], other.words[: other.terms]
+        for name in "count", "weight", "period":
+            words[name] += added[name]
+        _blend(total.long_run, other.long_run, added["weight"] / np.maximum(words["weight"], 1e-300))
         clock["due_visit"] += other.clock["visits"][0]
         for name in "documents", "counted", "visits":
             clock[name] += other.clock[name][0]
     _without_recent(total).recount(terms)
     return total
+
+
+def _blend(table: np.ndarray, other: np.ndarray, shares: np.ndarray) -> None:
+    """Move each of the table's first rows this share of the way to the other's."""
+    steps, size = shares.astype(np.float32)[:, None], max(MERGED_CELLS // table.shape[1], 1)
+    for start in range(0, len(steps), size):
+        rows = slice(start, min(start + size, len(steps)))
+        table[rows] *= 1 - steps[rows]
+        table[rows] += steps[rows] * other[rows]
 
 
 def as_own(shared: State, original: State) -> State:

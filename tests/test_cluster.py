@@ -124,7 +124,7 @@ def test_rounds_start_on_one_lane_and_visit_each_block_once_a_pass():
     sizes = np.random.default_rng(0).integers([1, 0], [33, 4000], (50_000, 2))
     plan = list(rounds.plan_rounds(sizes, 49_900, 2, 100, StreamingLdaModel(num_topics=20).state))
     widths = [len(step.lanes) for step in plan[0]]
-    assert widths[0] == 1 and widths[-1] == 100 and widths == sorted(widths) and len(widths) < 25
+    assert widths[0] == 1 and max(widths) == 100 and widths[:-1] == sorted(widths[:-1]) and len(widths) < 25
     counted = [step for step in plan[0] if step.lanes[0].counting]
     for steps, blocks in (counted, 50_000), (plan[1], 49_900):
         assert sorted(np.concatenate([lane for step in steps for lane in step.blocks])) == list(range(blocks))
