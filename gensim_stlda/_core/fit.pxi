@@ -94,6 +94,8 @@ cdef class Fit:
     cdef lanes* spare
     # For each word type.
     cdef lanes* chances
+    cdef lanes* spare_shares
+    cdef Token* spare_tokens
     cdef Evidence* evidence
 
     cdef const lanes* previous
@@ -114,8 +116,12 @@ cdef class Fit:
 
     cdef int reserve(self, Py_ssize_t size) except -1:
         cdef Py_ssize_t cells = size * shortlist_width(size, self.tables.width)
-        self.chances = <lanes*>self.word_space.reserve(cells * sizeof(lanes) + size * sizeof(Evidence))
-        self.evidence = <Evidence*>(self.chances + cells)
+        self.chances = <lanes*>self.word_space.reserve(
+            2 * cells * sizeof(lanes) + size * (sizeof(Evidence) + sizeof(Token))
+        )
+        self.spare_shares = self.chances + cells
+        self.evidence = <Evidence*>(self.spare_shares + cells)
+        self.spare_tokens = <Token*>(self.evidence + size)
         return 0
 
     cdef inline const lanes* narrow(self, const lanes* row, lanes* space) noexcept nogil:
@@ -401,6 +407,19 @@ cdef class Fit:
         weight /= row_sum(self.all_prior, width) + row_sum(self.all_counts, width)
         for k in range(self.tables.num_topics):
             mixture[k] += weight * (floats(self.all_prior)[k] + floats(self.all_counts)[k])
+
+    cdef void add_polished_mixture(self, float* mixture) noexcept nogil:
+        """Sweep twice more, on copies, so that reporting on a document does not change how it is learned."""
+        cdef Draft draft = self.draft
+        cdef lanes* weights = self.weights
+        memcpy(self.spare_shares, draft.shares, <size_t>draft.size * draft.width * sizeof(lanes))
+        memcpy(self.spare_tokens, draft.tokens, draft.size * sizeof(Token))
+        copy(self.shift_space, weights, draft.width)
+        self.draft.shares, self.draft.tokens, self.weights = self.spare_shares, self.spare_tokens, self.shift_space
+        self.soften(2)
+        self.count_topics()
+        self.add_mixture(mixture, 1)
+        self.draft, self.weights = draft, weights
 
     cdef const lanes* follow_seeds(self) noexcept nogil:
         """Open the topics whose seeds the document holds to its other words, and return the odds of favouring each.

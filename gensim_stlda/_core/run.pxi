@@ -148,9 +148,9 @@ cdef class Run:
         self.fit.blend_priors(self.fit.topic_belief.posterior, 0)
         self.fit.adopt_prior()
         self.fit.soften(1)
-        self.fit.count_topics()
         if task.mixtures:
-            self.fit.add_mixture(task.mixtures + d * self.tables.num_topics, 1)
+            self.fit.add_polished_mixture(task.mixtures + d * self.tables.num_topics)
+        self.fit.count_topics()
         if draft.size == 0:
             return
         outcome.slot, outcome.linked = row_number(task.spans[d].slot), self.fit.previous != NULL
