@@ -69,7 +69,7 @@ def plan_rounds(sizes: np.ndarray, end: int, passes: int, max_lanes: int, state:
         if shuffled:
             random.shuffle(blocks)
         else:
-            longest = np.clip(state.settings.half_life / 8, total / MAX_ORDERED_ROUNDS, longest)
+            longest = np.clip((state.settings.half_life or 0) / 8, total / MAX_ORDERED_ROUNDS, longest)
         while len(blocks):
             lanes = min(max(age // lane_age, 1), max_lanes)
             wanted = max(min(age, longest), lanes * lane_age / 2, lane_age - age)

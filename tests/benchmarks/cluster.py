@@ -48,7 +48,7 @@ class Shard:
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    for name, default in {"tokens": 10**8, "workers": 2, "passes": 1, "topics": 80, "words": 50_000}.items():
+    for name, default in {"tokens": 10**8, "workers": 2, "passes": 1, "topics": 80, "words": 50_000, "seed": 0}.items():
         parser.add_argument(f"--{name}", type=int, default=default)
     parser.add_argument("--shape", choices=SHAPES, default="news")
     parser.add_argument("--model", choices=["StreamingLdaModel", "CopulaLdaModel"], default="StreamingLdaModel")
@@ -60,7 +60,7 @@ def main():
     count = args.workers * max(round(args.tokens / SHARD_TOKENS / args.workers), 1)
     shards, held_out = [shard(seed, args.tokens // count) for seed in range(count)], shard(count, 300_000).matrix()
     model_class = getattr(gensim_stlda, args.model)
-    options = {"num_topics": args.topics, "passes": args.passes, "random_state": 0}
+    options = {"num_topics": args.topics, "passes": args.passes, "random_state": args.seed}
     options["id2word"] = {i: f"w{i}" for i in range(args.words)}
 
     workers = LocalCluster(n_workers=args.workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
