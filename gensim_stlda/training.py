@@ -1,7 +1,7 @@
 """Passes over a corpus."""
 
 import signal
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from threading import current_thread, main_thread
 from typing import Any
@@ -20,7 +20,7 @@ _STOP_SIGNALS: tuple[int, ...] = signal.SIGTERM, signal.SIGINT  # A service's ha
 _NOTHING = nullcontext()
 
 
-def spools(chunks: Iterable[Chunk]) -> Iterator[Spool]:
+def spools(chunks: Iterable[Chunk]) -> Generator[Spool, None, None]:
     """The corpus as one spool, or as several if the dictionary is renumbered on the way.
 
     If reading fails, the documents so far come out before the error.
