@@ -5,11 +5,9 @@ from itertools import islice
 from typing import Any, Self
 
 from gensim.utils import FakeDict
-from scipy import sparse
 
 from ._core.chunk import Chunk
 from ._core.reader import pack
-from .errors import DocumentError
 from .persistence import Persistent
 from .state import State
 from .storage import Record
@@ -102,11 +100,6 @@ class TopicHolder(Persistent):
 
     def _pack(self, bow: Any, key: Any = None) -> Chunk:
         """One checked document, from a bag of words or a sparse row."""
-        if type(bow) is not list and sparse.issparse(bow):
-            rows = sparse.coo_array(bow.reshape(1, -1) if bow.ndim == 1 else bow)
-            if rows.shape[0] != 1:
-                raise DocumentError(f"expected one document, and this matrix has {rows.shape[0]} rows")
-            bow = zip(rows.col.tolist(), rows.data.tolist(), strict=True)
         return pack(bow, key, self._vocabulary)
 
     def _to_record(self, ignore: frozenset[str]) -> Record:

@@ -55,7 +55,7 @@ def _text(words: str) -> str:
 
 def _distinctive_words(state: State, topn: int) -> list[list[int]]:
     """Each topic's best word ids. A topic that holds nothing has none."""
-    counts = state.word_counts.copy()
+    counts = state.word_counts.astype(np.float32)
     counts[: len(state.seeds)] += state.seeds.sum(axis=1)
     candidates = np.flatnonzero(counts)
     if len(candidates) > (most := CANDIDATES_PER_TOPIC * max(state.num_topics, topn)):
@@ -67,7 +67,7 @@ def _distinctive_words(state: State, topn: int) -> list[list[int]]:
         block = slice(first, min(first + width, state.num_topics))
         scores = np.multiply(state.long_run[candidates, block].T, occurrences, order="C")
         scores[:, : len(seeded)] += state.seeds[seeded, block].T
-        scores *= scores / counts[candidates].astype(np.float32)
+        scores *= scores / counts[candidates]
         rows = np.arange(len(scores))
         words: list[list[int]] = [[] for _ in rows]
         for _ in range(min(topn, len(candidates))):

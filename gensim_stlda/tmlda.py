@@ -19,6 +19,7 @@ from .progress import with_progress
 from .settings import check_half_life, check_whole
 from .snapshot import SWEEPS, snapshot
 from .storage import Record
+from .training import uninterrupted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -186,8 +187,9 @@ class TmLdaModel(TopicHolder):
         chunks = read_chunks(corpus, keys, self._vocabulary, self.num_topics, documents)
         try:
             for chunk in with_progress(chunks, progress, count_documents(corpus), "forecasting"):
-                reports = self._follow(chunk, scratch)
-                learned += len(chunk) * learn
+                with self._lock, uninterrupted(chunk):
+                    reports = self._follow(chunk, scratch)
+                    learned += len(chunk) * learn
                 yield chunk, reports
         except (Exception, KeyboardInterrupt) as error:
             say_what_was_learned(error, learned)
@@ -195,7 +197,8 @@ class TmLdaModel(TopicHolder):
 
     def _follow(self, chunk: Chunk, scratch: Keys | None = None) -> np.ndarray:
         with self._lock:
-            gammas = self._state_to_read(chunk.numbering).engine.infer(chunk, SWEEPS, 1)[0]
+            state, chunk = self._lesson(chunk) if scratch is None else (self._state_to_read(chunk.numbering), chunk)
+            gammas = state.engine.infer(chunk, SWEEPS, 1)[0]
             if scratch is not None:
                 return self._transitions.follow(gammas, chunk.keys, scratch, False)
             self._matrix = None

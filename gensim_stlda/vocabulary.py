@@ -79,6 +79,8 @@ class Vocabulary:
         return f"the limit for this many topics is {self.max_terms:,} words"
 
     def words(self, ids: Iterable[int]) -> list[Any]:
+        if isinstance(self.id2word, HashDictionary):  # It lists an id's words only with debug=True.
+            return ["|".join(sorted(self.id2word[i])) or str(i) for i in ids]
         if self.dictionary is None:
             return [str(i) if self.id2word is None else self.id2word.get(i, str(i)) for i in ids]
         # Indexing a Dictionary that has grown would rebuild its whole reverse map.

@@ -52,11 +52,6 @@ cdef class Keys:
             # If Ctrl-C comes before the document is learned, its key must not inherit another's link.
             memset(self.data + ~slot * self.width, 0, self.width * sizeof(float))
 
-    def assigned(self, Chunk chunk not None):
-        """As `assign`, and return the rows' numbers: complemented for a key with no previous document."""
-        self.assign(chunk)
-        return np.array([chunk.spans[d].slot for d in range(chunk.size)], np.intp)
-
     cdef int slot_for(self, key) except? -1:
         slot = self.slots.get(key)
         if slot is not None:
