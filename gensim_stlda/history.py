@@ -34,6 +34,13 @@ class History:
             return type(self)(periods, self.start, self.span)
         return type(self)(tuple(map(_merged, periods[::2], periods[1::2])), self.start, 2 * self.span)
 
+    def expecting(self, documents: int) -> Self:
+        """An empty history can start at the span that this many documents would lead to, and skip the merging."""
+        span = self.span
+        while not self.periods and span * MAX_PERIODS <= documents:
+            span *= 2
+        return type(self)(self.periods, self.start, span)
+
     def renumbered(self, new_ids: np.ndarray) -> Self:
         """`new_ids` has each old id's new one, or -1 for a dropped word, and ends with -1."""
         periods = tuple(period.copy() for period in self.periods)

@@ -1,6 +1,7 @@
 """The reads that are shaped like gensim's. They ignore stream position and never change what training does next."""
 
 import logging
+import math
 from collections.abc import Iterator
 from copy import deepcopy
 from functools import partial
@@ -11,6 +12,7 @@ from gensim import matutils
 from gensim.models import LdaModel
 from gensim.models.ldamodel import LdaState
 from scipy import sparse
+from scipy.special import digamma
 
 from . import bound, difference
 from ._core.chunk import Chunk
@@ -259,9 +261,8 @@ class LdaReads(TopicHolder, LdaModel):
             if not -self.num_topics <= topic < self.num_topics:
                 raise IndexError(f"there is no topic {topic}: the model has topics 0 to {self.num_topics - 1}")
         with self._lock:
-            rows = self.state.topics(topics, current).astype(np.promote_types(self.dtype, np.float32), copy=False)
-        rows /= rows.sum(axis=1, keepdims=True)  # The engine's running totals are only as exact as float32.
-        return rows.astype(self.dtype, copy=False)
+            rows = self._current_state().topics(topics, current).astype(self.dtype, copy=False)
+        return rows / rows.sum(axis=1, keepdims=True) if self.dtype.itemsize > 4 else rows
 
     def get_topics(self, *, current: bool = False) -> np.ndarray:
         """Each topic's distribution over words, as a matrix of topics by words."""
@@ -311,13 +312,15 @@ class LdaReads(TopicHolder, LdaModel):
 
     def get_term_topics(self, word_id: int | str, minimum_probability: float | None = None) -> list[tuple[int, float]]:
         """The topics under which a word, or a word id, is likely, with gensim's exp(E[log β]) for each."""
+        minimum = self._threshold(minimum_probability)
         with self._lock:
             state = self._current_state()
-            word = self._vocabulary.id_of(word_id) if isinstance(word_id, str) else word_id
-            if not -state.num_terms <= word < state.num_terms:
-                raise IndexError(f"there is no word {word}: the model has {state.num_terms:,} words")
-            chances = np.exp(bound.expected_log_chances(state, np.array([word % state.num_terms])))
-        return sparse_rows(chances.astype(np.float32), self._threshold(minimum_probability), self.dtype, False)[0]
+            word, terms = self._vocabulary.id_of(word_id) if isinstance(word_id, str) else word_id, state.num_terms
+            if not -terms <= word < terms:
+                raise IndexError(f"there is no word {word}: the model has {terms:,} words")
+            likely = state.engine.likely_topics(word % terms, minimum)  # exp(E[log β]) is below E[β].
+        chances = [(topic, math.exp(digamma(count) - digamma(total))) for topic, count, total in likely]
+        return [(topic, self.dtype.type(chance)) for topic, chance in chances if chance >= minimum]
 
     def diff(
         self,

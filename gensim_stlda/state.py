@@ -131,7 +131,7 @@ class State:
     @property
     def terms(self) -> int:
         """How many rows are in use."""
-        return int(self.clock["terms"][0])
+        return self.clock["terms"].item()
 
     @property
     def num_terms(self) -> int:
@@ -201,9 +201,11 @@ class State:
 
     def topics(self, which: Any = None, current: bool = False) -> np.ndarray:
         """Each word's chance under these topics, or under all."""
-        chances = self.engine.word_chances(np.arange(self.num_terms), which, current)
-        if self.num_terms > self.terms:
-            chances /= chances.sum(axis=1, keepdims=True)
+        sums = np.zeros((self.num_topics if which is None else len(which), 1))
+        chances = self.engine.word_chances(np.arange(self.num_terms), which, current, sums)
+        # The engine's totals leave out words that are not yet learned, and are only as exact as float32.
+        if abs(sums - 1).max() > 2e-6:
+            chances /= sums.astype(np.float32)
         return chances
 
     @property
@@ -269,7 +271,7 @@ class State:
 
     @property
     def numdocs(self) -> int:
-        return int(self.clock["documents"][0])
+        return self.clock["documents"].item()
 
     @property
     def eta(self) -> np.ndarray:

@@ -120,19 +120,20 @@ class _Inverse:
         if self._seen < len(self.source):
             with self._lock:
                 items = _items_after(self.source, self._seen)
-                self._inverse.update((value, key) for key, value in items)
+                self._inverse.update(zip(items.values(), items, strict=True))
                 self._seen += len(items)
         return self._inverse
 
 
-def _items_after(mapping: Mapping, start: int) -> list[tuple[Any, Any]]:
+def _items_after(mapping: Mapping, start: int) -> dict:
     size = len(mapping)
     if start and isinstance(mapping, dict):
         with suppress(RuntimeError):
             newest = list(islice(reversed(mapping.items()), size - start))
             if len(mapping) == size:
-                return newest[::-1]
-    return list(dict(mapping).items())[start:]  # Copying a dict is one step, which no thread can come between.
+                return dict(newest[::-1])
+    whole = dict(mapping)  # Copying a dict is one step, which no thread can come between.
+    return dict(islice(whole.items(), start, None)) if start else whole
 
 
 def old_ids(old: dict[Any, int], new: dict[Any, int]) -> np.ndarray:

@@ -26,7 +26,9 @@ include "run.pxi"
 include "job.pxi"
 include "top_words.pxi"
 
-cdef int PREDICT_SWEEPS = 3
+cdef enum:
+    PREDICT_SWEEPS = 3
+    TILE = 64  # Words that are transposed together, from the tables' order to gensim's.
 
 
 @cython.final
@@ -40,7 +42,7 @@ cdef class Engine:
     cdef double[:, ::1] grid_priors
     cdef float[::1] learning_alpha
     cdef list runs
-    cdef Scratch run_pointers
+    cdef Scratch run_pointers, tile_space
     cdef uint64_t seed
 
     def __init__(self, state, Link link not None, word_weights, float[::1] learning_alpha not None):
@@ -48,7 +50,7 @@ cdef class Engine:
         self.grid_priors, self.learning_alpha = state.grid_priors, learning_alpha
         self.strengths = make_grid(link.strengths, &self.grid_priors[0, 0])
         self.word_weights = make_grid(word_weights, &self.grid_priors[1, 0])
-        self.runs, self.run_pointers = [], Scratch()
+        self.runs, self.run_pointers, self.tile_space = [], Scratch(), Scratch()
 
     cdef Run run(self, int number):
         cdef Run run
@@ -190,28 +192,54 @@ cdef class Engine:
             out[i] = fit.chance(self.tables.row_of(words[i]), weights) / total
         return chances
 
-    def word_chances(self, const Py_ssize_t[::1] words, topics, bint current):
-        """The chance of each of `words` (columns) under each of `topics` (rows), or under every topic for None."""
-        cdef Py_ssize_t i, k, start, size = self.tables.num_topics if topics is None else len(topics)
-        cdef int width = (size + LANES - 1) // LANES
-        cdef int[::1] shortlist = np.zeros(width * LANES, np.intc)
-        for k in range(0 if topics is None else size):
-            shortlist[k] = range(self.tables.num_topics)[topics[k]]
+    def word_chances(self, const Py_ssize_t[::1] words, topics, bint current, sums=None):
+        """The chance of each of `words` (columns) under each of `topics` (rows), or under every topic for None.
+
+        Each row's sum is added to `sums`, if that is given.
+        """
+        cdef Py_ssize_t i, k, filled, start = 0, size = self.tables.num_topics if topics is None else len(topics)
         if not 0 < size <= self.tables.num_topics:
             raise ValueError(f"ask for 1 to {self.tables.num_topics} topics")
+        cdef int width = (size + LANES - 1) // LANES
+        cdef lanes* tile = <lanes*>self.tile_space.reserve((TILE + 2) * width * sizeof(lanes))
+        cdef lanes* tile_sums = tile + TILE * width
+        cdef int* shortlist = <int*>(tile_sums + width)
+        for k in range(width * LANES if topics is not None else 0):
+            shortlist[k] = range(self.tables.num_topics)[topics[k]] if k < size else 0
         cdef Fit fit = self.run(0).fit
         fit.expect(&self.strengths if current else NULL, NULL, &self.word_weights)
-        fit.use_topics(NULL if topics is None else &shortlist[0], width, fit.word_dependency)
+        fit.use_topics(NULL if topics is None else shortlist, width, fit.word_dependency)
         chances = np.empty((size, words.shape[0]), np.float32)
-        cdef float[:, ::1] out = chances, tile = np.empty((64, width * LANES), np.float32)
+        cdef double[::1] totals = np.zeros(size) if sums is None else sums.reshape(size)
+        cdef float* out = first_float(chances)
         with nogil:
-            for start in range(0, words.shape[0], 64):
-                for i in range(min(64, words.shape[0] - start)):
-                    fit.gather(self.tables.row_of(words[start + i]), fit.weights, <lanes*>&tile[i, 0])
+            while start < words.shape[0]:
+                filled = min(TILE, words.shape[0] - start)
+                clear(tile_sums, width)
+                for i in range(filled):
+                    fit.gather(self.tables.row_of(words[start + i]), fit.weights, tile + i * width)
+                    add_scaled(tile_sums, tile + i * width, 1, width)
                 for k in range(size):
-                    for i in range(min(64, words.shape[0] - start)):
-                        out[k, start + i] = tile[i, k]
+                    totals[k] += floats(tile_sums)[k]
+                    copy_column(out + k * words.shape[0] + start, floats(tile) + k, filled, width * LANES)
+                start += filled
         return chances
+
+    def likely_topics(self, Py_ssize_t word, double minimum):
+        """The long-run topics that give a word this chance or more, as (topic, its count there, the topic's count).
+
+        The counts include the prior.
+        """
+        cdef Fit fit = self.run(0).fit
+        cdef float* chances = floats(fit.prior)
+        cdef float* per_count = floats(fit.all_scales.of_counts)
+        cdef int k
+        fit.use_topics(NULL, self.tables.width, 0)
+        fit.gather(self.tables.row_of(word), fit.weights, fit.prior)
+        return [
+            (k, chances[k] / per_count[k], 1 / per_count[k])
+            for k in range(self.tables.num_topics) if chances[k] >= minimum
+        ]
 
 
 cdef float* first_float(matrix) except? NULL:

@@ -91,6 +91,17 @@ cdef inline void copy(lanes* row, const lanes* source, int width) noexcept nogil
     memcpy(row, source, width * sizeof(lanes))
 
 
+cdef inline void copy_column(float* row, const float* column, int size, int stride) noexcept nogil:
+    cdef int i
+    cdef int places[LANES]
+    for i in range(LANES):
+        places[i] = i * stride
+    for i in range(size // LANES):
+        (<lanes*>row)[i] = picked(column + i * LANES * stride, places)
+    for i in range(size - size % LANES, size):
+        row[i] = column[i * stride]
+
+
 cdef inline void multiply(lanes* row, float factor, int width) noexcept nogil:
     cdef int j
     for j in range(width):

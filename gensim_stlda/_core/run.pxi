@@ -198,7 +198,8 @@ cdef class Run:
                 self.own_words[size] = i
                 size += shard_of(draft.entries[i].id, shards) == shard
             for i in range(size):
-                if shards > 1 and i + LOOK_AHEAD < size:
+                if (shards > 1 or size > LONG_DOCUMENT) and i + LOOK_AHEAD < size:
+                    prefetch_row(shares_of(draft, self.own_words[i + LOOK_AHEAD]).row, draft.width)
                     self.tables.prefetch_word(draft.entries[self.own_words[i + LOOK_AHEAD]].id, task.in_order)
                 shares = shares_of(draft, self.own_words[i])
                 self.tables.add_long_run(draft.entries[self.own_words[i]], shares, task.counting, self.change)
