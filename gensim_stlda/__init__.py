@@ -1,10 +1,11 @@
 """Topic models for document streams, with gensim's interface."""
 
-from .bursts import Burst
+from .analysis.bursts import Burst
+from .analysis.segments import Segment
 from .copula import CopulaLdaModel
 from .errors import DocumentError, ModelFileError
 from .posterior import Posterior
-from .segments import Segment
+from .state.reseeding import Reseed
 from .streaming import StreamingLdaModel
 from .tmlda import TmLdaModel
 from .trace import Step, Trace
@@ -16,6 +17,7 @@ __all__ = [
     "DocumentError",
     "ModelFileError",
     "Posterior",
+    "Reseed",
     "Segment",
     "Step",
     "StreamingLdaModel",

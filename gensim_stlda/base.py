@@ -14,18 +14,19 @@ from gensim import utils
 from gensim.models import LdaModel
 from gensim.models.callbacks import Callback
 
-from . import cluster, convert
+from . import cluster
 from ._core.chunk import Chunk
 from .corpus import Bow, Corpus, KeyList, as_corpus, count_documents, say_what_was_learned
 from .drift import Drift
 from .errors import ModelFileError
 from .insights import Insights
+from .lda import convert
 from .limits import MAX_WORKERS
 from .posterior import PosteriorSampling
 from .progress import with_progress
+from .saving.storage import Location
 from .settings import Dependency, Settings, check_whole
 from .state import State
-from .storage import Location
 from .trace import Recorder, Step, Trace, blank_outputs
 from .training import plan_passes, spools, uninterrupted
 from .vocabulary import Vocabulary
@@ -205,12 +206,11 @@ class StreamModel(Drift, Insights, PosteriorSampling):
     def _several_passes(self, chunks: Iterable[Chunk], passes: int, progress: bool) -> Iterator[tuple]:
         with closing(spools(chunks)) as parts:
             for spool in parts:
+                with self._lock:
+                    self._state.history = self._state.history.expecting(spool.documents)
                 for number, (part, *kind) in enumerate(plan_passes(spool, passes, self._state, self.workers)):
-                    yield (
-                        number,
-                        with_progress(part, progress, spool.documents, f"pass {number + 1} of {passes}"),
-                        *kind,
-                    )
+                    title = f"pass {number + 1} of {passes}"
+                    yield number, with_progress(part, progress, spool.documents, title), *kind
 
     def _learn(self, chunk: Chunk, counting: bool, in_order: bool, workers: int, outputs: Any = None) -> None:
         """Under the lock."""

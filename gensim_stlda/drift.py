@@ -6,10 +6,10 @@ import numpy as np
 from gensim import matutils
 
 from ._core import kernel
-from .history import TOP_WORDS
-from .lda_api import LdaReads
-from .reseeding import Reseed
+from .lda.reads import LdaReads
 from .settings import check_whole
+from .state.history import TOP_WORDS
+from .state.reseeding import Reseed
 
 
 class WordDrift(NamedTuple):

@@ -8,9 +8,9 @@ from gensim.utils import FakeDict
 
 from ._core.chunk import Chunk
 from ._core.reader import pack
-from .persistence import Persistent
+from .saving.persistence import Persistent
+from .saving.storage import Record
 from .state import State
-from .storage import Record
 from .vocabulary import Numbering, Vocabulary, keeps_ids, old_ids
 
 

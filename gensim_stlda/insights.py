@@ -4,7 +4,7 @@ from html import escape
 
 import numpy as np
 
-from .lda_api import LdaReads
+from .lda.reads import LdaReads
 from .settings import check_whole
 from .state import State
 

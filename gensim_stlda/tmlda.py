@@ -16,9 +16,9 @@ from .corpus import Bow, Corpus, KeyList, as_corpus, count_documents, read_chunk
 from .extras import require
 from .holder import TopicHolder
 from .progress import with_progress
+from .saving.storage import Record
 from .settings import check_half_life, check_whole
 from .snapshot import SWEEPS, snapshot
-from .storage import Record
 from .training import uninterrupted
 
 if TYPE_CHECKING:

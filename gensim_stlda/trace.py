@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 
 from ._core.chunk import Chunk
-from .bursts import Burst, find_bursts
+from .analysis.bursts import Burst, find_bursts
+from .analysis.keywords import KeywordCollector, Keywords
+from .analysis.periods import By
+from .analysis.prevalence import prevalence
+from .analysis.segments import PENALTY, Segment, find_segments
+from .analysis.timestamps import parse_times
 from .extras import require
-from .keywords import KeywordCollector, Keywords
-from .periods import By
-from .prevalence import prevalence
-from .reseeding import Reseed
-from .segments import PENALTY, Segment, find_segments
-from .timestamps import parse_times
+from .state.reseeding import Reseed
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -50,7 +50,6 @@ def plan_passes(spool: Spool, passes: int, state: State, workers: int) -> Iterat
     """Only the last pass needs the stream's order. Shuffling the others keeps a drifting stream's start in mind."""
     random = np.random.default_rng([state.settings.seed, state.numdocs])
     chunk_entries = workers * CHUNK_CELLS // max(state.num_topics, 64)
-    state.history = state.history.expecting(spool.documents)
     for number in range(passes):
         first, last = number == 0, number == passes - 1
         # Counts fade in the order in which they are added.

@@ -16,8 +16,9 @@ from gensim.models.callbacks import PerplexityMetric
 from scipy import sparse
 from streams import assert_same_model, planted_stream
 
-from gensim_stlda import DocumentError, StreamingLdaModel, cluster, evaluation, rounds
-from gensim_stlda.shards import pack_shard
+from gensim_stlda import DocumentError, StreamingLdaModel, cluster, evaluation
+from gensim_stlda.cluster import rounds
+from gensim_stlda.cluster.shards import pack_shard
 
 dask = pytest.importorskip("dask")
 bag = pytest.importorskip("dask.bag")

@@ -17,7 +17,9 @@ import numpy as np
 import pytest
 from streams import assert_same_model
 
-from gensim_stlda import CopulaLdaModel, locations, spool, upkeep
+from gensim_stlda import CopulaLdaModel, spool
+from gensim_stlda.saving import locations
+from gensim_stlda.state import upkeep
 
 # Python warns of forking while threads run. These children touch nothing that another thread can hold.
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

@@ -11,8 +11,8 @@ from scipy import sparse, stats
 from streams import assert_same_model, lee_articles, numbered_words, planted_stream, with_topics
 
 from gensim_stlda import CopulaLdaModel, DocumentError, StreamingLdaModel, frank
-from gensim_stlda.sampler import PRIOR_FLOOR
-from gensim_stlda.sampler_links import log_sequence_chance
+from gensim_stlda.posterior.links import log_sequence_chance
+from gensim_stlda.posterior.sampler import PRIOR_FLOOR
 
 TOPICS = np.array([[0.5, 0.3, 0.1, 0.1], [0.1, 0.2, 0.6, 0.1], [0.2, 0.1, 0.1, 0.6]])
 ALPHA = np.array([0.5, 0.1, 0.25])

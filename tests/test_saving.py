@@ -22,7 +22,8 @@ from gensim.models.callbacks import PerplexityMetric
 from saved_models.make import FOLDER, answers
 from streams import assert_same_model, planted_stream
 
-from gensim_stlda import CopulaLdaModel, ModelFileError, StreamingLdaModel, TmLdaModel, storage
+from gensim_stlda import CopulaLdaModel, ModelFileError, StreamingLdaModel, TmLdaModel
+from gensim_stlda.saving import storage
 
 KEYS = ["alice", ("thread", 7), None, 3, "bob"]
 

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from gensim_stlda.periods import group
-from gensim_stlda.timestamps import parse_times
+from gensim_stlda.analysis.periods import group
+from gensim_stlda.analysis.timestamps import parse_times
 
 DAYS = ["1987-10-19", "1987-11-02"]
 SECONDS = [561600000, 562809600]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..extras import require
-from ..history import TOP_WORDS
+from ..state.history import TOP_WORDS
 from .canvas import FONT_SIZE, ROW_INCHES, axes, check_topics, count, name_rows, percent, rows_that_fit, title
 
 if TYPE_CHECKING:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..bursts import Burst
+from ..analysis.bursts import Burst
+from ..analysis.periods import By, group
+from ..analysis.prevalence import topic_sums
+from ..analysis.segments import Segment
 from ..extras import require
-from ..periods import By, group
-from ..prevalence import topic_sums
-from ..segments import Segment
 from ..settings import check_whole
 from ..trace import Trace
 from .canvas import BLUE, FONT_SIZE, GREY, RED, ROW_INCHES, axes, check_topics, count, legend, name_rows, rows_that_fit

@@ -9,7 +9,8 @@ from pathlib import Path
 from gensim.corpora import Dictionary
 from gensim.test.utils import common_texts
 
-from gensim_stlda import CopulaLdaModel, StreamingLdaModel, TmLdaModel, storage
+from gensim_stlda import CopulaLdaModel, StreamingLdaModel, TmLdaModel
+from gensim_stlda.saving import storage
 
 FOLDER = Path(__file__).parent
 

@@ -9,11 +9,11 @@ from weakref import WeakSet
 
 import numpy as np
 
-from .corpus import say_what_was_learned
-from .progress import with_progress
+from ..corpus import say_what_was_learned
+from ..progress import with_progress
+from ..state import State
 from .rounds import Round, add_lanes, as_own, end_of_stream, learn_end, learn_lane, long_run_of, plan_rounds
 from .shards import Blocks, is_sharded, keys_by_shard, pack_shard, shards_of
-from .state import State
 
 __all__ = ["is_sharded", "train"]
 

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from .history import History
+from ..state import State
+from ..state.history import History
 from .shards import Blocks, chunks_of
-from .state import State
 
 # A lane is never younger than this, or its topics would wander from the other lanes'.
 LANE_DOCUMENTS_PER_TOPIC = 40

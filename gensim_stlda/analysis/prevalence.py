@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .extras import require
+from ..extras import require
 from .periods import By, Periods, group, members
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from .trace import Trace
+    from ..trace import Trace
 
 MAX_CELLS = 10**8
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ..corpus import KeyList
 from .completion import StreamPerplexity, perplexity, stream_perplexity
-from .corpus import KeyList
 
 __all__ = [
     "Roc",

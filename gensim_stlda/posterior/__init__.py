@@ -7,14 +7,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from ._core import kernel
-from .corpus import Bow
-from .errors import DocumentError
-from .lda_api import LdaReads
+from .._core import kernel
+from ..corpus import Bow
+from ..errors import DocumentError
+from ..lda.reads import LdaReads
+from ..settings import check_whole
+from ..state import State
+from .links import STEPS, DirichletSteps
 from .sampler import CHAINS, MixtureSteps, Walk, sweeps
-from .sampler_links import STEPS, DirichletSteps
-from .settings import check_whole
-from .state import State
 
 MAX_KEPT = 2**29  # Draws times (tokens + topics).
 MAX_SWEPT = 2**22  # Word types times topics.

@@ -8,8 +8,8 @@ from typing import Any, Self
 
 from gensim.utils import SaveLoad
 
+from ..errors import ModelFileError
 from . import locations, storage
-from .errors import ModelFileError
 from .storage import Location, Record
 
 logger = logging.getLogger(__name__)

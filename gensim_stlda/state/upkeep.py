@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from .reseeding import Reseed, apply_split, find_split
 
 if TYPE_CHECKING:
-    from .state import State
+    from .learned import Learned
 
 MAX_ALPHA_INTERVAL = 2048
 USAGE_KEPT = 0.3  # From one refresh of α to the next.
@@ -13,7 +13,7 @@ RESEED_INTERVAL = 128
 MAX_RESEEDS_KEPT = 10_000
 
 
-def attend(state: "State", counting: bool, in_order: bool, workers: int) -> None:
+def attend(state: "Learned", counting: bool, in_order: bool, workers: int) -> None:
     clock = state.clock[0]
     visits, documents = int(clock["visits"]), int(clock["documents"])
     if visits >= clock["due_visit"]:
@@ -33,7 +33,7 @@ def attend(state: "State", counting: bool, in_order: bool, workers: int) -> None
     clock["due_document"] = min(due, documents + interval)
 
 
-def _reseed(state: "State") -> None:
+def _reseed(state: "Learned") -> None:
     state.surge_bars[:] *= 0.9
     split = find_split(state)
     if split is None:

@@ -14,15 +14,15 @@ from gensim.models.ldamodel import LdaState
 from scipy import sparse
 from scipy.special import digamma
 
+from .._core.chunk import Chunk
+from .._core.reader import Reader
+from .._core.results import sparse_rows, word_topics
+from ..corpus import Corpus, as_corpus, count_documents, read_chunks, sniff
+from ..editable import editable
+from ..holder import TopicHolder
+from ..progress import with_progress
+from ..state import State
 from . import bound, difference
-from ._core.chunk import Chunk
-from ._core.reader import Reader
-from ._core.results import sparse_rows, word_topics
-from .corpus import Corpus, as_corpus, count_documents, read_chunks, sniff
-from .editable import editable
-from .holder import TopicHolder
-from .progress import with_progress
-from .state import State
 from .transformed import TopicCorpus
 
 logger = logging.getLogger(__name__)

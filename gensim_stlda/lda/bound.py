@@ -7,9 +7,9 @@ from gensim.matutils import dirichlet_expectation
 from scipy import sparse
 from scipy.special import digamma, gammaln, logsumexp
 
-from ._core.chunk import Chunk
-from .priors import SMALLEST
-from .state import State
+from .._core.chunk import Chunk
+from ..priors import SMALLEST
+from ..state import State
 
 MAX_REFINEMENTS = 30
 SETTLED_GAIN = 3e-4  # Nats per token in one step.

@@ -8,8 +8,8 @@ import numpy as np
 from gensim.models import LdaModel
 from gensim.utils import FakeDict
 
-from .errors import ModelFileError
-from .storage import Location
+from ..errors import ModelFileError
+from ..saving.storage import Location
 
 CARRIED_OVER = (
     *("chunksize", "passes", "update_every", "decay", "offset", "eval_every", "iterations", "gamma_threshold"),

@@ -1,22 +1,19 @@
-"""All that a model has learned, as NumPy arrays that the engine borrows."""
+"""The arrays that the engine borrows, and the ways in which they change."""
 
 import copy
-from dataclasses import asdict
-from functools import partial
 from typing import Any, Self
 
 import numpy as np
-from gensim.matutils import dirichlet_expectation
 
-from . import priors, upkeep
-from ._core import kernel
-from ._core.chunk import Chunk
-from ._core.keys import Keys
-from .editable import editable
+from .. import priors
+from .._core import kernel
+from .._core.chunk import Chunk
+from .._core.keys import Keys
+from ..limits import max_terms
+from ..settings import Settings
+from . import upkeep
 from .history import TOP_WORDS, History, period_dtype
-from .limits import max_terms
 from .reseeding import Reseed
-from .settings import Settings
 
 # These mirror the structs in _core/tables.pxi, which describe the fields.
 WORD = np.dtype([("count", "f8"), ("weight", "f8"), ("stamp", "i8"), ("period", "f4"), ("eta", "f4")])
@@ -35,8 +32,8 @@ def aligned_zeros(rows: int, width: int) -> np.ndarray:
     return block[start : start + rows * width].reshape(rows, width)
 
 
-class State:
-    """A model's tables, priors, keys and clock. It also answers what gensim's tools ask of an `LdaState`."""
+class Learned:
+    """A model's tables, priors, keys and clock."""
 
     def __init__(self, settings: Settings, alpha: Any, eta: Any, num_terms: int | None) -> None:
         self.settings = settings
@@ -55,6 +52,15 @@ class State:
         self.new_eta = 0.0
         self._allocate(1)
         self.set_eta(eta, num_terms)
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
+    @property
+    def numdocs(self) -> int:
+        return self.clock["documents"].item()
 
     # The engine
 
@@ -235,24 +241,6 @@ class State:
     def counts_of(self, words: np.ndarray | slice) -> np.ndarray:
         return self.words["count"][words] / self.clock["count_unit"][0]
 
-    def _eta_shares(self) -> np.ndarray:
-        """Each topic's part of a word's prior."""
-        sizes = self.topic_tokens + kernel.EMPTY_TOPIC_TOKENS
-        return sizes / sizes.sum() if self.eta_per_count else np.ones(self.num_topics)
-
-    def lambda_totals(self) -> np.ndarray:
-        """The row sums of `get_lambda()`, over the learned words."""
-        eta_total = self.clock["eta_total"][0] + self.eta_per_count * self.topic_tokens.sum() + 1e-20
-        return self.topic_tokens + eta_total * self._eta_shares() + self.totals[SEEDED, : self.num_topics]
-
-    def prior_of(self, words: np.ndarray) -> np.ndarray:
-        """The prior of each of these learned words under each topic."""
-        eta = self.words["eta"][words] + self.eta_per_count * self.counts_of(words)
-        table = np.outer(eta.astype(np.float32), self._eta_shares().astype(np.float32))
-        seeded = words < len(self.seeds)
-        table[seeded] += self.seeds[words[seeded], : self.num_topics]
-        return table
-
     def backdate(self, documents: int) -> None:
         """Count topics that came from elsewhere as the work of this many documents."""
         self.clock["documents"] = documents
@@ -266,114 +254,3 @@ class State:
         self.recent = aligned_zeros(*self.recent.shape)
         self.totals[RECENT] = 0
         self.keys = Keys(self.keys.width, self.keys.max_keys)
-
-    # gensim's LdaState
-
-    @property
-    def numdocs(self) -> int:
-        return self.clock["documents"].item()
-
-    @property
-    def eta(self) -> np.ndarray:
-        """The prior over words: a table if topics were seeded, and otherwise the mean over topics."""
-        eta = np.full(self.num_terms, self.new_eta, np.float32)
-        eta[: self.terms] = self.words["eta"][: self.terms] + self.eta_per_count * self.word_counts
-        if not len(self.seeds):
-            return eta * np.float32(self._eta_shares().mean())
-        table = np.tile(eta, (self.num_topics, 1))
-        table[:, : len(self.seeds)] += self.seeds[:, : self.num_topics].T
-        return table
-
-    @property
-    def sstats(self) -> np.ndarray:
-        """The long-run counts, topics by words. Edits reach the model."""
-        counts = np.zeros((self.num_terms, self.num_topics), np.float32)
-        scales = self.word_counts.astype(np.float32)[:, None]
-        np.multiply(self.long_run[: self.terms, : self.num_topics], scales, out=counts[: self.terms])
-        return editable(counts.T, partial(setattr, self, "sstats"))
-
-    @sstats.setter
-    def sstats(self, counts: np.ndarray) -> None:
-        counts = np.maximum(np.asarray(counts, np.float32), 0)
-        if counts.shape != (self.num_topics, self.num_terms) or not np.isfinite(counts).all():
-            raise ValueError(f"sstats must be finite, with shape ({self.num_topics}, {self.num_terms})")
-        terms = self.num_terms
-        self._grow(terms)
-        occurrences = counts.sum(axis=0, dtype=float)
-        self.long_run[:terms, : self.num_topics] = (counts / np.maximum(occurrences, 1e-30).astype(np.float32)).T
-        self.words["count"][:terms] = occurrences * self.clock["count_unit"][0]
-        self.words["weight"][:terms] = occurrences * self.clock["weight_unit"][0]
-        # Topics that are given are not young, whatever the clock says.
-        for name in "visits", "counted":
-            self.clock[name] = max(self.clock[name][0], kernel.SETTLED_DOCUMENTS_PER_TOPIC * self.num_topics)
-        self.forget_recent()
-        self.recount(terms)
-
-    def get_lambda(self) -> np.ndarray:
-        """The counts plus the prior, topics by words."""
-        chances = self.engine.word_chances(np.arange(self.num_terms), None, False)
-        chances *= self.lambda_totals().astype(np.float32)[:, None]
-        return chances
-
-    def get_Elogbeta(self) -> np.ndarray:
-        return dirichlet_expectation(self.get_lambda())
-
-    # Saving
-
-    def to_record(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-        """Plain values, and arrays that may be views of the live ones."""
-        _, (_, _, slots, links) = self.keys.__reduce__()
-        values = {name: getattr(self, name) for name in ("learns_alpha", "eta_per_count", "new_eta")}
-        arrays = {name: getattr(self, name) for name in (*SMALL_ARRAYS, "seeds")}
-        recent_words, _ = self.recent_words()
-        arrays |= {"long_run": self.long_run[: self.terms + 1], "words": self.words[: self.terms + 1]}
-        arrays |= {"recent_words": recent_words, "recent": self.recent[recent_words], "links": links}
-        arrays["periods"] = np.array([*self.history.periods], period_dtype(self.num_topics))
-        values |= {
-            "history": (self.history.start, self.history.span),
-            "reseeds": [tuple(event) for event in self.reseeds],
-        }
-        return values | {"settings": asdict(self.settings), "slots": slots}, arrays
-
-    @classmethod
-    def from_record(cls, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
-        """The state that gave this record. It takes over the arrays, after checking all that the engine trusts."""
-        state = cls(Settings(**values["settings"]), arrays["alpha"], None, 0)
-        state.learns_alpha = bool(values["learns_alpha"])
-        state.eta_per_count, state.new_eta = float(values["eta_per_count"]), float(values["new_eta"])
-        for name in SMALL_ARRAYS:
-            setattr(state, name, _checked(arrays, name, getattr(state, name)).copy())
-        state.words = _checked(arrays, "words", state.words, state.terms + 1)
-        state.long_run = _checked(arrays, "long_run", state.long_run, state.terms + 1)
-        state.seeds = _checked(arrays, "seeds", state.seeds, min(len(arrays["seeds"]), state.terms))
-        state.recent = aligned_zeros(*state.long_run.shape)
-        state.recent[arrays["recent_words"]] = _checked(arrays, "recent", state.recent, len(arrays["recent_words"]))
-        links = _checked(arrays, "links", state.keys.rows, len(values["slots"]))
-        state.keys = Keys(state.keys.width, state.keys.max_keys, values["slots"], links)
-        state.active = (state.words["period"] > 0).view(np.uint8)
-        state.active[arrays["recent_words"]] = True
-        periods = np.array(arrays["periods"], period_dtype(state.num_topics))
-        state.history = History(tuple(periods[i, ...] for i in range(len(periods))), *values["history"])
-        state.reseeds = [Reseed(*event) for event in values["reseeds"]]
-        if not (state.clock["count_unit"][0] > 0 and state.clock["weight_unit"][0] > 0):
-            raise ValueError("the clock's units are not positive")
-        return state
-
-    def __copy__(self) -> Self:
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
-
-    def __reduce__(self) -> tuple:
-        return State.from_record, self.to_record()
-
-
-def _checked(arrays: dict[str, np.ndarray], name: str, like: np.ndarray, rows: int | None = None) -> np.ndarray:
-    """The named array, if it is shaped and typed `like` this one, finite and not negative."""
-    array, shape = arrays[name], (len(like) if rows is None else rows, *like.shape[1:])
-    if array.shape != shape or array.dtype != like.dtype:
-        raise ValueError(f"{name} is {array.dtype} {array.shape}, not {like.dtype} {shape}")
-    for field in [array[field] for field in array.dtype.names] if array.dtype.names else [array]:
-        if not 0 <= field.min(initial=0) <= field.max(initial=0) < np.inf:
-            raise ValueError(f"{name} holds a value that is negative or not finite")
-    return np.require(array, requirements=["C", "A", "W"])

@@ -10,10 +10,10 @@ import numpy as np
 from gensim.utils import FakeDict
 from scipy import sparse
 
-from ._core.chunk import Chunk
-from .corpus import CHUNK_CELLS, as_corpus, count_documents, read_chunks, sniff
-from .errors import DocumentError
-from .vocabulary import Vocabulary
+from .._core.chunk import Chunk
+from ..corpus import CHUNK_CELLS, as_corpus, count_documents, read_chunks, sniff
+from ..errors import DocumentError
+from ..vocabulary import Vocabulary
 
 BLOCK_DOCUMENTS = 32
 

@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from ._core.cohesion import best_starts
+from .._core.cohesion import best_starts
 from .periods import members
 
 if TYPE_CHECKING:
-    from .trace import Trace
+    from ..trace import Trace
 
 PENALTY = 14.0  # The nats that a cut must gain where λ is 1.
 PER_LOG_DEPENDENCY = 6.0  # And how many more for each factor of e in λ.

@@ -12,12 +12,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
+from ..settings import check_whole
 from .periods import By, group, members
-from .settings import check_whole
 from .surges import MIN_COUNT, MIN_RATIO, Surge, find_surges
 
 if TYPE_CHECKING:
-    from .trace import Trace
+    from ..trace import Trace
 
 EVIDENCE = 3.0  # Nats beyond what the best of so many windows would score by chance.
 MAIN_SHARE = 0.25  # A document is part of a topic's burst from this share, or if the topic is its largest.

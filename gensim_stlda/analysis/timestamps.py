@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from .extras import require
+from ..extras import require
 
 ADVICE = "Convert the times yourself with pandas.to_datetime, giving its format or unit"
 NUMBER = re.compile(r"-?\d+(\.\d*)?")

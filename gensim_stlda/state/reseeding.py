@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 
 if TYPE_CHECKING:
-    from .state import State
+    from .learned import Learned
 
 MIN_SURGE = 0.015  # Of the recent tokens, beyond the topic's long-run share.
 MAX_LIKENESS = 0.6  # The cosine between the surge's words and the topic's earlier ones.
@@ -34,7 +34,7 @@ class Split(NamedTuple):
     excess: np.ndarray  # Each word's recent count in the parent, beyond what the long run expects.
 
 
-def find_split(state: "State") -> Split | None:
+def find_split(state: "Learned") -> Split | None:
     """The split that is called for now, if any."""
     recent, long_run, bars = state.recent_tokens, state.topic_tokens, state.surge_bars
     if state.numdocs < WARM_UP or not recent.any() or not long_run.any():
@@ -59,7 +59,7 @@ def find_split(state: "State") -> Split | None:
     return None
 
 
-def apply_split(state: "State", split: Split) -> None:
+def apply_split(state: "Learned", split: Split) -> None:
     """Change the tables. The caller recounts their totals."""
     topic, parent, words, fades, excess = split
     shares, counts = state.long_run[: state.terms, : state.num_topics], state.word_counts

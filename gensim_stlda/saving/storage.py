@@ -11,11 +11,11 @@ from typing import IO, Any, NoReturn
 
 import numpy as np
 
-from .errors import ModelFileError
+from ..errors import ModelFileError
 from .locations import Location, describe, is_plain_file, reading
 
 # The magic bytes are a pickle that calls `not_a_pickle`, so gensim's own `load` fails with advice.
-MAGIC = b"\x80\x02cgensim_stlda.storage\nnot_a_pickle\n)R."
+MAGIC = b"\x80\x02cgensim_stlda.saving.storage\nnot_a_pickle\n)R."
 VERSION = 1
 PREFIX = struct.Struct(f"<{len(MAGIC)}sIQI")
 ALIGNMENT = 64

@@ -1,0 +1,1 @@
+"""The answers behind `Trace`: prevalence, segments and bursts."""

@@ -1,0 +1,1 @@
+"""One file for a model, wherever it is kept."""
