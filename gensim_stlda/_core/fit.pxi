@@ -172,49 +172,6 @@ cdef class Fit:
         for g in range(width):
             self.all_prior[g] = larger(self.all_prior[g], self.link.alpha[g] * <float>1e-4)
 
-    cdef void score_topics(self, lanes* scores) noexcept nogil:
-        """How much the document's words, and its predecessor, favour each topic."""
-        cdef int i, j, width = self.tables.width, size = self.draft.size
-        cdef const lanes* race = self.next_race()
-        cdef const lanes* shares
-        cdef const lanes* following
-        cdef Py_ssize_t row
-        cdef float count, mean_alpha = self.link.alpha_mass / self.tables.num_topics
-        # The race lets in topics that no word favours yet.
-        for j in range(width):
-            scores[j] = larger(self.all_prior[j] - self.link.alpha[j] + mean_alpha, splat(0)) * race[j]
-        multiply(scores, 0.04 * size, width)
-        for i in range(size):
-            row, count = self.tables.row_of(self.draft.entries[i].id), self.draft.entries[i].count
-            shares = self.tables.long_run + row * width
-            following = self.tables.long_run + self.tables.row_of(self.draft.entries[min(i + 1, size - 1)].id) * width
-            for j in range(width):
-                prefetch(following + j)
-                scores[j] = scores[j] + shares[j] * count
-            if row < self.tables.num_seeded:
-                add_scaled(scores, self.tables.seeds + row * width, count / (1 + self.tables.count_of(row)), width)
-        # A word's chance under a topic is its share over the topic's size. Without that, small topics starve.
-        cdef float mean_tokens = 1 + self.all_scales.tokens / self.tables.num_topics
-        for j in range(width):
-            scores[j] = scores[j] * smaller(self.all_scales.of_counts[j] * mean_tokens, splat(30))
-
-    cdef void choose_topics(self) noexcept nogil:
-        """Make the shortlist. Each lane keeps its own best few, so that nothing is sorted."""
-        cdef int j, rank, depth = self.draft.width
-        cdef tags best[MAX_SHORTLIST]
-        cdef tags candidate, runner_up, places = first_places()
-        self.score_topics(self.spare)
-        for rank in range(depth):
-            best[rank] = no_tags()
-        for j in range(self.tables.width):
-            candidate, places = tagged(self.spare[j], places), places + LANES
-            for rank in range(depth):
-                runner_up = lower(best[rank], candidate)
-                best[rank] = higher(best[rank], candidate)
-                candidate = runner_up
-        for j in range(depth * LANES):
-            self.draft.topics[j] = (<int*>best)[j] & TAG_MASK
-
     cdef inline const lanes* next_race(self) noexcept nogil:
         return <lanes*>(RACE + next_random(&self.random) % RACE_STARTS)
 
@@ -228,7 +185,7 @@ cdef class Fit:
         self.tables.long_run_scales(&self.all_scales)
         if draft.topics:
             self.blend_priors(self.topic_belief.prior, 0)
-            self.choose_topics()
+            choose_topics(self)
         self.narrow_scales()
         for i in range(-LOOK_AHEAD, draft.size):
             if i + LOOK_AHEAD < draft.size:
@@ -420,47 +377,6 @@ cdef class Fit:
         self.count_topics()
         self.add_mixture(mixture, 1)
         self.draft, self.weights = draft, weights
-
-    cdef const lanes* follow_seeds(self) noexcept nogil:
-        """Open the topics whose seeds the document holds to its other words, and return the odds of favouring each.
-
-        Seeds take most of a small topic's probability, so it would lose every other word to the topics that have none.
-        In these topics, a word's chance is now at least what it would be with no seeds.
-        """
-        cdef int i, j, k, width = self.draft.width
-        cdef Py_ssize_t row
-        cdef float count, eta
-        cdef Clock* clock = self.tables.clock
-        cdef const lanes* shares
-        cdef lanes* chances
-        cdef lanes* odds = self.scale_space.kept  # `load` has finished with these two rows.
-        cdef lanes* unseeded_scales = self.scale_space.of_recent
-        clear(odds, width)
-        clear(unseeded_scales, width)
-        for i in range(self.draft.size):
-            row = self.draft.entries[i].id
-            if row < self.tables.num_seeded:
-                add_scaled(odds, self.narrow(self.tables.seeds + row * self.tables.width, self.spare), 1, width)
-        cdef bint holds_seeds = row_sum(odds, width) > 0
-        for j in range(width * LANES):
-            k = self.draft.topics[j] if self.draft.topics else j
-            if floats(odds)[j] > 0:
-                floats(unseeded_scales)[j] = 1 / (self.tables.totals[k] / clock.count_unit + clock.eta_total)
-            elif not holds_seeds:
-                floats(odds)[j] = floats(self.scales.of_counts)[j] * (1e-6 if self.tables.seed_totals[k] else 1)
-        for i in range(self.draft.size if holds_seeds else 0):
-            row, chances = self.tables.row_of(self.draft.entries[i].id), self.chances + i * width
-            count, eta = self.tables.count_of(row), self.tables.words[row].eta
-            shares = self.narrow(self.tables.long_run + row * self.tables.width, self.spare)
-            for j in range(width):
-                chances[j] = larger(chances[j], (shares[j] * count + eta) * unseeded_scales[j])
-        return odds
-
-    cdef void favour_a_topic(self, const lanes* odds) noexcept nogil:
-        """Lean the document towards a random topic, most likely a small one. Nothing else tells new topics apart."""
-        cdef int j = top_place(odds, self.next_race(), NULL, self.draft.width)
-        floats(self.prior)[j] += self.length / 2
-        floats(self.weights)[j] += self.length / 2
 
     cdef void use_topics(self, int* topics, int width, float word_dependency) noexcept nogil:
         """Drop the document, and let `gather` serve these topics at this weight of recent word use."""

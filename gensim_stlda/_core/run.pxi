@@ -171,9 +171,9 @@ cdef class Run:
         for j in range(width):
             prior[j] = self.learning_alpha[j] + larger(prior[j] - self.link.alpha[j], splat(0)) * trust
         self.fit.adopt_prior()
-        cdef const lanes* odds = self.fit.follow_seeds() if self.tables.num_seeded else self.fit.scales.of_counts
+        cdef const lanes* odds = follow_seeds(self.fit) if self.tables.num_seeded else self.fit.scales.of_counts
         if per_topic < 2:
-            self.fit.favour_a_topic(odds)
+            favour_a_topic(self.fit, odds)
         if size <= SHORT_DOCUMENT:
             # A few words' soft shares average over readings that exclude each other. A fresh chain picks one.
             self.fit.forget_assignments()
