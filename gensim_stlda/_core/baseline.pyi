@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ..state import State
+from ..state.learned import Learned
 from .chunk import Chunk
 from .keys import Keys
 
@@ -37,7 +37,9 @@ class FrankLink(Link):
 
 class Engine:
     tables: Tables
-    def __init__(self, state: State, link: Link, word_weights: Sequence[float], learning_alpha: np.ndarray) -> None: ...
+    def __init__(
+        self, state: Learned, link: Link, word_weights: Sequence[float], learning_alpha: np.ndarray
+    ) -> None: ...
     def has_room(self, chunk: Chunk) -> bool: ...
     def is_due(self) -> bool: ...
     def learn(
