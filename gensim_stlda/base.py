@@ -279,6 +279,8 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         with self._lock:
             state = self._current_state()
             words = np.arange(state.num_terms) if word_ids is None else self._vocabulary.check_ids(word_ids)
+            if not state.num_terms:
+                raise ValueError("the model has no words yet, so it can predict none. Train it first")
             chances = state.engine.predict_words(chunk, state.keys, words, state.num_terms)
         return chances.astype(self.dtype, copy=False)
 

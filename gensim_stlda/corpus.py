@@ -83,6 +83,8 @@ def read_chunks(
     if keys is not None:
         if isinstance(keys, str | bytes) or not isinstance(keys, Iterable):
             raise TypeError(f"keys takes one key for each document. For one document, write keys=[{keys!r}]")
+        if getattr(keys, "ndim", 1) != 1:
+            raise TypeError("keys is a table. Give one column, or frame.itertuples(index=False, name=None) for several")
         documents = count_documents(corpus)
         if isinstance(keys, Sized) and documents not in (None, len(keys)):
             raise DocumentError(f"there are {len(keys)} keys for {documents} documents. Give one key each")

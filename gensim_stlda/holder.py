@@ -11,7 +11,7 @@ from ._core.reader import pack
 from .saving.persistence import Persistent
 from .saving.storage import Record
 from .state import State
-from .vocabulary import Numbering, Vocabulary, keeps_ids, old_ids
+from .vocabulary import Numbering, Vocabulary, items_after, keeps_ids, old_ids
 
 
 class TopicHolder(Persistent):
@@ -26,16 +26,25 @@ class TopicHolder(Persistent):
         self._lock = threading.RLock()
         self._hold(state, vocabulary, vocabulary.numbering())
 
+    def _keep_edits(self) -> None:
+        """A renumbered state that was only for reading becomes the real one, once the user has written to it."""
+        if self._renumbered is not None and self._renumbered[2].edited and self._renumbered[2] is not self._state:
+            self._hold(self._renumbered[2], self._vocabulary, self._renumbered[0])
+
     def _state_to_read(self, numbering: Numbering) -> State:
         """The state with its rows in this numbering. No learned row is dropped, since the words may come back."""
+        self._keep_edits()
         if numbering is self._numbering or numbering is None or self._numbering is None:
             return self._state
-        if self._renumbered is None or self._renumbered[0] is not numbering:
-            self._renumbered = numbering, len(numbering), self._moved(numbering, len(numbering))
-        return self._renumbered[2]
+        (read, read_size, state), size = self._renumbered or (None, 0, self._state), len(numbering)
+        if read is not numbering or not self._numbering.keys().isdisjoint(items_after(numbering, read_size)):
+            state = self._moved(numbering, size)
+        self._renumbered = numbering, size, state
+        return state
 
     def _state_to_teach(self, numbering: Numbering, size: int | None = None) -> State:
         """The same, for good. Only the numbering's first `size` words keep their rows, if `size` is given."""
+        self._keep_edits()
         if numbering is not self._numbering and numbering is not None and self._numbering is not None:
             size = len(numbering) if size is None else size
             read, read_size, state = self._renumbered or (None, 0, self._state)
@@ -53,6 +62,7 @@ class TopicHolder(Persistent):
 
     def _lesson(self, chunk: Chunk) -> tuple[State, Chunk]:
         """The state to teach and the chunk to teach it, in one numbering."""
+        self._keep_edits()
         old, new = chunk.numbering, self._numbering
         if old is new or not chunk.num_entries:
             self._renumbered = None
@@ -103,6 +113,7 @@ class TopicHolder(Persistent):
         return pack(bow, key, self._vocabulary)
 
     def _to_record(self, ignore: frozenset[str]) -> Record:
+        self._keep_edits()
         nameless = "id2word" in ignore
         values, arrays = (self._current_state() if nameless else self._state).to_record()
         if nameless:

@@ -119,13 +119,13 @@ class _Inverse:
     def current(self) -> dict:
         if self._seen < len(self.source):
             with self._lock:
-                items = _items_after(self.source, self._seen)
+                items = items_after(self.source, self._seen)
                 self._inverse.update(zip(items.values(), items, strict=True))
                 self._seen += len(items)
         return self._inverse
 
 
-def _items_after(mapping: Mapping, start: int) -> dict:
+def items_after(mapping: Mapping, start: int) -> dict:
     size = len(mapping)
     if start and isinstance(mapping, dict):
         with suppress(RuntimeError):

@@ -73,3 +73,12 @@ def test_an_ancient_model_still_learns(model_class):
     assert np.isfinite(model.get_topics(current=True)).all()
     np.testing.assert_allclose(model.get_topics().sum(axis=1), 1, atol=1e-3)
     assert model.get_topics()[1, 4] > 0.01
+
+
+def test_with_threads_a_new_key_inherits_nothing_from_an_evicted_one(model_class, long_stream):
+    keys = np.arange(len(long_stream.corpus)) // 20
+    few, many = (
+        model_class(long_stream.corpus, 20, long_stream.id2word, keys=keys, max_keys=size, workers=2, random_state=0)
+        for size in (50, 10_000)
+    )
+    np.testing.assert_array_equal(few.get_topics(), many.get_topics())

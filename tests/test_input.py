@@ -355,3 +355,14 @@ def test_input_at_the_limits_is_learned(model_class):
     model = model_class(corpus, limits.MAX_TOPICS)
     np.testing.assert_allclose(model.state.sstats.sum(axis=0, dtype=float), [1e9, 1e-12, 1], rtol=1e-3)
     np.testing.assert_allclose(model.get_topics().sum(axis=1), 1, rtol=1e-3)
+
+
+@pytest.mark.parametrize("gap", [lambda: np.float32("nan"), lambda: np.datetime64("NaT", "s"), lambda: pd.NA])
+def test_every_mark_for_a_missing_key_is_one_key(model_class, gap):
+    model = model_class([[(0, 1)]] * 4, 2, keys=[gap(), gap(), ("ann", gap()), ("ann", gap())])
+    assert list(model.state.keys.slots) == [None, ("ann", None)]
+
+
+def test_a_table_of_keys_is_refused_before_anything_is_learned(model_class):
+    with pytest.raises(TypeError, match="itertuples"):
+        model_class(iter([[(0, 1)]] * 3), 2, keys=pd.DataFrame({"author": list("abc"), "site": list("xyz")}))

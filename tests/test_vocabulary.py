@@ -275,3 +275,30 @@ def test_what_is_no_id2word_is_refused(model, wrong):
     with pytest.raises(TypeError, match="id2word must"):
         model.id2word = wrong
     assert model.id2word is own
+
+
+def test_counts_edited_just_after_a_pruning_are_kept(model_class, lee):
+    dictionary, corpus, _ = lee
+    model = model_class(corpus, 4, dictionary, random_state=0)
+    dictionary.filter_extremes(no_below=5)
+    model.state.sstats[0] = 0
+    assert copy.deepcopy(model).state.sstats[0].sum() == 0
+    model.update(dictionary.doc2bow(["unheard"], allow_update=True))
+    assert model.state.sstats[0].sum() < 1.01
+
+
+def test_an_earlier_read_does_not_hide_a_word_that_comes_back(model_class, lee):
+    dictionary, corpus, _ = lee
+    model = model_class(corpus, 4, dictionary, random_state=0)
+    dictionary.filter_tokens([dictionary.token2id["palestinian"]])
+    model.get_topics()
+    bow = dictionary.doc2bow(["palestinian"], allow_update=True)
+    assert model[bow] == copy.deepcopy(model)[bow] != model[[]]
+
+
+def test_a_model_with_no_words_yet_says_so(model_class):
+    with pytest.raises(ValueError, match="Train it first"):
+        model_class(num_topics=3).predict_words(word_ids=[0, 5])
+    model = model_class(num_topics=4, id2word=Dictionary())
+    model.id2word.doc2bow(["first"], allow_update=True)
+    assert model.get_term_topics("first") == []

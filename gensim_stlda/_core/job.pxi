@@ -56,6 +56,9 @@ cdef class Job:
                 if span.size and self.task.learning:
                     self.tables.admit(self.task.entries + span.start, span.size, visit)
                     visit += 1
+                if span.size and span.slot < 0 and self.task.in_order:
+                    # The row may be an evicted key's, and another run must not take that for this key's past.
+                    self.task.links[~span.slot * (<Run>self.runs[r]).link_width * LANES] = 0
                 entries += span.size
                 self.position += 1
             (<Run>self.runs[r]).stop = self.position

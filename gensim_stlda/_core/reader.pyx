@@ -27,6 +27,17 @@ cdef object END = object()
 cdef str USE_DOC2BOW = "Convert tokens with dictionary.doc2bow(tokens)"
 
 
+cpdef gaps_as_none(value):
+    """None for NaN, NaT or NA, also within a tuple. They mark gaps in tables, and do not even equal themselves."""
+    if isinstance(value, tuple):
+        parts = tuple([gaps_as_none(part) for part in value])
+        return value if all([new is old for new, old in zip(parts, value)]) else parts
+    try:
+        return value if value == value else None
+    except TypeError:
+        return None
+
+
 cdef inline bint plain_number(PyObject* value, double* number) noexcept:
     """Read an int or a float without touching its reference count, which would dirty its cache line."""
     cdef int overflow
@@ -213,14 +224,14 @@ cdef class Reader:
         key = next(self.keys, END)
         if key is END:
             self.refuse("the keys ran out before it. Give one key for each document")
-        if key is not None and type(key) is not str and type(key) is not int:
-            try:
-                hash(key)
-                pickle.dumps(key)
-            except Exception as error:
-                self.refuse(f"its key {brief(key)} must be hashable and picklable, as a str or a tuple is ({error})")
-        # NaN, which is how pandas marks a missing author, equals nothing, itself included.
-        return None if isinstance(key, float) and key != key else key
+        if key is None or type(key) is str or type(key) is int:
+            return key
+        try:
+            hash(key)
+            pickle.dumps(key)
+        except Exception as error:
+            self.refuse(f"its key {brief(key)} must be hashable and picklable, as a str or a tuple is ({error})")
+        return gaps_as_none(key)
 
     cdef int refuse(self, str cause) except -1:
         raise DocumentError(f"document {self.position}: {cause}") from None

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .._core.reader import gaps_as_none
 from ..corpus import KeyList
 from .completion import StreamPerplexity, perplexity, stream_perplexity
 
@@ -110,7 +111,7 @@ def _pairs_of(trace: Any, labels: Iterable[Any], keys: KeyList) -> tuple[np.ndar
 
 
 def _pairs(labels: list[set], keys: KeyList, documents: Iterable[int]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    names = [None] * len(labels) if keys is None else [None if _is_missing(key) else key for key in keys]
+    names = [None] * len(labels) if keys is None else list(map(gaps_as_none, keys))
     if len(names) != len(labels):
         raise ValueError(f"there are {len(names)} keys for {len(labels)} documents. Give one key each")
     last: dict[Hashable, int] = {}
@@ -125,9 +126,4 @@ def _pairs(labels: list[set], keys: KeyList, documents: Iterable[int]) -> tuple[
 
 def _label_set(labels: Any) -> set:
     several = isinstance(labels, Iterable) and not isinstance(labels, str | bytes)
-    return {label for label in (labels if several else [labels]) if not _is_missing(label)} - {""}
-
-
-def _is_missing(value: Any) -> bool:
-    """None, or NaN, which is how pandas marks a gap."""
-    return value is None or (isinstance(value, float) and value != value)
+    return set(map(gaps_as_none, labels if several else [labels])) - {None, ""}

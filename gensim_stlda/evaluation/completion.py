@@ -150,6 +150,14 @@ class _Scorer:
             yield given, words[start:stop], self._chances[start:stop]
 
 
+class _Columns(Vocabulary):
+    def describe_limit(self) -> str:
+        return (
+            f"get_topics() had {self.size():,} words when scoring began. Make the documents with the model's "
+            "dictionary, and without allow_update"
+        )
+
+
 class _TopicScorer(_Scorer):
     """Knows a model by its `get_topics()`, and teaches it by its `update`."""
 
@@ -158,7 +166,7 @@ class _TopicScorer(_Scorer):
         if learn and not hasattr(model, "update"):
             raise TypeError(f"{type(model).__name__} has no update() to learn with. Pass learn=False")
         self.learner = copy.deepcopy(model) if learn else None
-        self.vocabulary = Vocabulary(FakeDict(len(self.by_word)), self.num_topics)
+        self.vocabulary = _Columns(FakeDict(len(self.by_word)), self.num_topics)
 
     def _read(self, model: Any, alpha: Any) -> None:
         topics = topics_of(model)

@@ -318,7 +318,8 @@ class LdaReads(TopicHolder, LdaModel):
             word, terms = self._vocabulary.id_of(word_id) if isinstance(word_id, str) else word_id, state.num_terms
             if not -terms <= word < terms:
                 raise IndexError(f"there is no word {word}: the model has {terms:,} words")
-            likely = state.engine.likely_topics(word % terms, minimum)  # exp(E[log β]) is below E[β].
+            # exp(E[log β]) is below E[β], so no other topic can qualify.
+            likely = state.engine.likely_topics(word % terms, minimum) if state.terms else []
         chances = [(topic, math.exp(digamma(count) - digamma(total))) for topic, count, total in likely]
         return [(topic, self.dtype.type(chance)) for topic, chance in chances if chance >= minimum]
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .._core.reader import gaps_as_none
 from ..analysis.bursts import Burst
 from ..analysis.periods import By, group
 from ..analysis.prevalence import topic_sums
@@ -88,7 +89,7 @@ def dependency(
     """
     positions = np.arange(len(trace))[start:stop]
     if key is not EVERY_KEY:
-        codes, keys = trace.key_codes()
+        (codes, keys), key = trace.key_codes(), gaps_as_none(key)
         positions = positions[codes[positions] == (keys.index(key) if key in keys else -1)]
     if not len(positions):
         raise ValueError(f"none of the trace's {len(trace):,} documents has that key and lies between start and stop")

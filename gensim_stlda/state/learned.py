@@ -65,6 +65,7 @@ class Learned:
     # The engine
 
     _engine: "kernel.Engine | None" = None
+    edited = False  # Whether the user has assigned its counts.
     named_terms = 0  # The dictionary's size, which the model sets. Reads cover words that are not yet learned.
 
     @property
@@ -197,6 +198,7 @@ class Learned:
         seeded = old < len(self.seeds)
         state.seeds = aligned_zeros(int(new[seeded].max(initial=-1)) + 1, self.settings.row_width)
         state.seeds[new[seeded]] = self.seeds[old[seeded]]
+        state.edited = False
         new_ids = np.full(self.terms + 1, -1)
         new_ids[old] = new
         state.history = self.history.renumbered(new_ids)
