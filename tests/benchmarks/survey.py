@@ -3,7 +3,7 @@
     python tests/benchmarks/survey.py [--shapes tweets papers] [--topics 10 80 300 1000] [--terms 10000 500000]
 
 Training is one pass, or one sweep, whatever its quality: quality.py compares that. The last lines list every call
-that was slower than gensim's. gensim needs minutes, and 16 GB, for 1,000 topics over 500,000 words.
+that was slower than gensim's. With 1,000 topics over 500,000 words, each of the tables takes 2 GB.
 """
 
 import argparse
