@@ -21,6 +21,11 @@ KeyList = Iterable[Hashable] | None
 CHUNK_CELLS = 2**23  # Entries times topics: a few hundredths of a second, so Ctrl-C is answered promptly.
 
 
+def chunk_entries(num_topics: int, workers: int = 1) -> int:
+    """How many entries make a chunk."""
+    return workers * CHUNK_CELLS // max(num_topics, 64)
+
+
 def sniff(documents: Any) -> tuple[bool, Any]:
     """Whether this is one document rather than a corpus, and the same input, whole even if it was an iterator."""
     if type(documents) is not list:
@@ -89,8 +94,7 @@ def read_chunks(
         if isinstance(keys, Sized) and documents not in (None, len(keys)):
             raise DocumentError(f"there are {len(keys)} keys for {documents} documents. Give one key each")
         keys = iter(keys)
-    max_entries = workers * CHUNK_CELLS // max(num_topics, 64)
-    limits = workers * min(max_documents, CHUNK_CELLS // 8 // num_topics), max_entries
+    limits = workers * min(max_documents, CHUNK_CELLS // 8 // num_topics), chunk_entries(num_topics, workers)
     if type(corpus) is not list:
         if type(corpus) is Sparse2Corpus:
             return SparseReader(_as_csr(corpus.sparse.T), keys, vocabulary, *limits)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._core.chunk import Chunk
-from .corpus import CHUNK_CELLS
+from .corpus import chunk_entries
 from .spool import Spool
 from .state import State
 
@@ -49,12 +49,12 @@ def spools(chunks: Iterable[Chunk]) -> Generator[Spool, None, None]:
 def plan_passes(spool: Spool, passes: int, state: State, workers: int) -> Iterator[Pass]:
     """Only the last pass needs the stream's order. Shuffling the others keeps a drifting stream's start in mind."""
     random = np.random.default_rng([state.settings.seed, state.numdocs])
-    chunk_entries = workers * CHUNK_CELLS // max(state.num_topics, 64)
+    entries = chunk_entries(state.num_topics, workers)
     for number in range(passes):
         first, last = number == 0, number == passes - 1
         # Counts fade in the order in which they are added.
         ordered = last or (first and state.settings.half_life is not None)
-        yield spool.in_order() if ordered else spool.shuffled(random, chunk_entries), first, last
+        yield spool.in_order() if ordered else spool.shuffled(random, entries), first, last
 
 
 def uninterrupted(chunk: Chunk) -> AbstractContextManager:

@@ -11,7 +11,7 @@ from gensim.utils import FakeDict
 from scipy import sparse
 
 from .._core.chunk import Chunk
-from ..corpus import CHUNK_CELLS, as_corpus, count_documents, read_chunks, sniff
+from ..corpus import as_corpus, chunk_entries, count_documents, read_chunks, sniff
 from ..errors import DocumentError
 from ..vocabulary import Vocabulary
 
@@ -100,7 +100,7 @@ def chunks_of(parts: Sequence[Blocks], order: np.ndarray, num_topics: int) -> It
     packed = [block for part in parts for block in part.packed]
     keys = [block for part in parts for block in part.keys]
     entries = np.cumsum([len(packed[i]) // 8 for i in order])
-    for group in np.split(order, 1 + np.flatnonzero(np.diff(entries // (CHUNK_CELLS // max(num_topics, 64))))):
+    for group in np.split(order, 1 + np.flatnonzero(np.diff(entries // chunk_entries(num_topics)))):
         chunk = Chunk.from_pieces(b"".join(packed[i] for i in group), None)
         chunk.keys = [key for i in group for key in keys[i] or ()] or None
         yield chunk
