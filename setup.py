@@ -15,8 +15,8 @@ OPTIMISE = (
 
 ENGINES = {"baseline": ["-DLANES=4"]}
 if platform.machine().lower() in ("x86_64", "amd64"):
-    ENGINES["avx2"] = ["-DLANES=8", "-mavx2", "-mfma"]
-    ENGINES["avx512"] = ["-DLANES=16", "-mavx512f", "-mfma"]
+    ENGINES["avx2"] = ["-DLANES=8", "-mavx2", "-mfma", "-mprfchw"]
+    ENGINES["avx512"] = ["-DLANES=16", "-mavx512f", "-mfma", "-mprfchw"]
 
 
 def extension(name, flags=()):
@@ -33,7 +33,8 @@ setup(
         [extension(name) for name in ("chunk", "reader", "keys", "results", "cohesion", "transitions", "cpu")]
         + [extension(name, flags) for name, flags in ENGINES.items()],
         build_dir="build/checked" if CHECKED else "build/cython",
-        compiler_directives={"language_level": 3, "cdivision": True, "boundscheck": CHECKED, "wraparound": False},
+        compiler_directives={"language_level": 3, "cdivision": True, "wraparound": False}
+        | dict.fromkeys(["boundscheck", "initializedcheck"], CHECKED),
     ),
     options={"build_ext": {"parallel": os.cpu_count()}},
 )

@@ -5,7 +5,7 @@ from .analysis.segments import Segment
 from .copula import CopulaLdaModel
 from .errors import DocumentError, ModelFileError
 from .posterior import Posterior
-from .state.reseeding import Reseed
+from .state.history import Reseed
 from .streaming import StreamingLdaModel
 from .tmlda import TmLdaModel
 from .trace import Step, Trace

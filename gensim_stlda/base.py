@@ -190,6 +190,8 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         reader = self._chunks(corpus, keys, chunksize if passes == 1 else 2**20)
         chunks = with_progress(reader, True, count_documents(corpus), "reading") if progress else reader
         callback = self._start_callbacks() if self.callbacks else None
+        if self.workers > 1 and (documents := count_documents(corpus)):
+            self._expect(documents)  # One thread learns a corpus exactly as it would the documents one by one.
         learned = 0
         try:
             plan = self._several_passes(chunks, passes, progress) if passes > 1 else [(0, chunks, True, True)]
@@ -206,11 +208,14 @@ class StreamModel(Drift, Insights, PosteriorSampling):
     def _several_passes(self, chunks: Iterable[Chunk], passes: int, progress: bool) -> Iterator[tuple]:
         with closing(spools(chunks)) as parts:
             for spool in parts:
-                with self._lock:
-                    self._state.history = self._state.history.expecting(spool.documents)
+                self._expect(spool.documents)
                 for number, (part, *kind) in enumerate(plan_passes(spool, passes, self._state, self.workers)):
                     title = f"pass {number + 1} of {passes}"
                     yield number, with_progress(part, progress, spool.documents, title), *kind
+
+    def _expect(self, documents: int) -> None:
+        with self._lock:
+            self._state.history = self._state.history.expecting(documents)
 
     def _learn(self, chunk: Chunk, counting: bool, in_order: bool, workers: int, outputs: Any = None) -> None:
         """Under the lock."""

@@ -8,8 +8,7 @@ from gensim import matutils
 from ._core import kernel
 from .lda.reads import LdaReads
 from .settings import check_whole
-from .state.history import TOP_WORDS
-from .state.reseeding import Reseed
+from .state.history import TOP_WORDS, Reseed
 
 
 class WordDrift(NamedTuple):
@@ -41,7 +40,8 @@ class Drift(LdaReads):
     def word_drift(self, topic: int, topn: int = 10) -> WordDrift:
         """The words that a topic has used more, and less, in the last few hundred documents than in the long run."""
         with self._lock:
-            long_run, state = self._topic_rows([topic], False)[0], self.state
+            state = self.state
+            long_run = state.topics(self._checked_topics([topic]))[0]
             words, fades = state.recent_words()
             recent = np.bincount(words, state.recent[words, topic % self.num_topics] * fades, len(long_run))
             tokens = state.recent_tokens[topic]

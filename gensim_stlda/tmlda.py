@@ -261,8 +261,7 @@ class TmLdaModel(TopicHolder):
         """A topic's likeliest words."""
         topic = check_whole("topic", topic, 0, self.num_topics - 1)
         with self._lock:
-            chances = self._current_state().topics([topic])[0]
-            return self._vocabulary.words(map(int, matutils.argsort(chances, topn, reverse=True)))
+            return self._vocabulary.words(self._current_state().top_words([topic], topn)[0][0].tolist())
 
     def get_topics(self) -> np.ndarray:
         """The copied topics, as a matrix of topics by words."""

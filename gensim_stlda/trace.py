@@ -15,7 +15,7 @@ from .analysis.prevalence import prevalence
 from .analysis.segments import PENALTY, Segment, find_segments
 from .analysis.timestamps import parse_times
 from .extras import require
-from .state.reseeding import Reseed
+from .state.history import Reseed
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,7 +8,7 @@ from streams import numbered_words
 from themes import THEMES, WORDS, documents_on, random_themes, theme_of, trace_of
 
 from gensim_stlda.analysis.surges import find_surges
-from gensim_stlda.state.reseeding import Reseed
+from gensim_stlda.state.history import Reseed
 
 DAYS = np.datetime64("2020-01-01") + np.arange(3000) // 50
 

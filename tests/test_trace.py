@@ -12,7 +12,7 @@ from themes import THEMES, documents_on, random_themes, theme_of, trace_of
 
 from gensim_stlda import StreamingLdaModel, Trace
 from gensim_stlda.analysis.keywords import PER_DOCUMENT
-from gensim_stlda.state.reseeding import Reseed
+from gensim_stlda.state.history import Reseed
 
 
 def keywords_of(trace):

@@ -1,7 +1,14 @@
 from libc.stdint cimport uint64_t
 
 cdef extern from *:
-    void prefetch "__builtin_prefetch"(const void* address) noexcept nogil
+    """
+    /* Without a side effect, GCC takes a function that only prefetches for pure, and drops each call to it. */
+    #define prefetch_for(address, to_write) \\
+        ({ to_write ? __builtin_prefetch(address, 1) : __builtin_prefetch(address); __asm__ volatile(""); })
+    #define prefetch(address) prefetch_for(address, 0)
+    """
+    void prefetch(const void* address) noexcept nogil
+    void prefetch_for(const void* address, bint to_write) noexcept nogil
 
 
 cdef struct Entry:

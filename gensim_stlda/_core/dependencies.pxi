@@ -1,7 +1,7 @@
 # How strongly a document depends on the one before it (λ) and on recent word use (w).
 
 cdef enum:
-    FLUSH_EVERY = 16  # Likelihood ratios are multiplied this many at a time between logarithms.
+    FLUSH_EVERY = 16  # Likelihood ratios are multiplied this many at a time between checks of their range.
 
 
 # One sweep commits early to a reading of the document, and then hardly needs the previous one. The link score
@@ -60,12 +60,14 @@ cdef void collect_evidence(Fit fit, bint of_words, bint for_link) noexcept nogil
 cdef inline void flush(Belief* belief, double* above, double* below) noexcept nogil:
     cdef int g
     for g in range(GRID):
-        belief.log_ratio[g] += log(above[g] / below[g])
+        above[g] /= below[g]
+    add_evidence(belief, above)
+    for g in range(GRID):
         above[g] = below[g] = 1
 
 
 cdef void weigh_strengths(Fit fit, Belief* belief, double trust) noexcept nogil:
-    """Add the words' log-likelihood under each λ to `belief`. Each word counts for `trust` in predicting the next."""
+    """Add the words' likelihood under each λ to `belief`. Each word counts for `trust` in predicting the next."""
     cdef double above[GRID]
     cdef double below[GRID]
     cdef double ratios[GRID]
@@ -106,17 +108,17 @@ cdef void weigh_word_weights(Fit fit, const Grid* grid) noexcept nogil:
             flush(&fit.word_belief, above, below)
 
 
-cdef double weigh(Fit fit, const Grid* word_weights, bint for_link) noexcept nogil:
-    """Sweep once and find both posteriors. Returns what the dependencies add to the words' log-likelihood."""
-    cdef double gain = 0
-    collect_evidence(fit, not word_weights.fixed, for_link)
+cdef double weigh(Fit fit, const Grid* word_weights, bint to_report) noexcept nogil:
+    """Sweep once and find both posteriors. For a report, returns what they add to the words' log-likelihood."""
+    cdef Likelihood of_topics = Likelihood(1, 0), of_words = Likelihood(1, 0)
+    collect_evidence(fit, not word_weights.fixed, to_report)
     if fit.previous:
         weigh_strengths(fit, &fit.topic_belief, 1)
-        gain += log_mean_ratio(&fit.topic_belief, 0, fit.topic_belief.posterior)
+        of_topics = mean_ratio(&fit.topic_belief, 0, fit.topic_belief.posterior)
     if not word_weights.fixed:
         weigh_word_weights(fit, word_weights)
-        gain += log_mean_ratio(&fit.word_belief, 0, fit.word_belief.posterior)
-    return gain
+        of_words = mean_ratio(&fit.word_belief, 0, fit.word_belief.posterior)
+    return log_of(of_topics) + log_of(of_words) if to_report else 0
 
 
 cdef double link_score(Fit fit) noexcept nogil:
@@ -124,9 +126,9 @@ cdef double link_score(Fit fit) noexcept nogil:
     cdef Belief belief = fit.topic_belief
     if fit.previous == NULL or fit.draft.size == 0:
         return 0
-    memset(belief.log_ratio, 0, sizeof(belief.log_ratio))
+    forget_evidence(&belief)
     weigh_strengths(fit, &belief, LINK_TRUST)
-    return log_mean_ratio(&belief, 1, belief.posterior) - belief.log_ratio[0]
+    return log_of(mean_ratio(&belief, 1, belief.posterior)) - log_of(Likelihood(belief.ratio[0], belief.log_ratio[0]))
 
 
 cdef Report report_on(Fit fit, const Grid* strengths, const Grid* word_weights, double gain) noexcept nogil:

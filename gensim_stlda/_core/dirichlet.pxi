@@ -16,6 +16,7 @@ cdef class DirichletLink(Link):
     cdef void advance(
         self, const lanes* state, const double* posterior, const lanes* prior, const lanes* counts, lanes* after
     ) noexcept nogil:
-        copy(after, prior, self.width)
-        add_scaled(after, counts, 1, self.width)
-        multiply(after, 1 / row_sum(after, self.width), self.width)
+        cdef int j, width = self.width
+        cdef float scale = 1 / (row_sum(prior, width) + row_sum(counts, width))
+        for j in range(width):
+            after[j] = (prior[j] + counts[j]) * scale

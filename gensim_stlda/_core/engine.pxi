@@ -2,17 +2,18 @@
 
 cimport cython
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport INFINITY, exp2, expf, expm1, log, log1p
+from libc.math cimport INFINITY, exp, exp2, expm1, log, log1p
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
-from .chunk cimport Chunk, Entry, Span, next_random, prefetch
+from .chunk cimport Chunk, Entry, Span, next_random, prefetch, prefetch_for
 from .keys cimport Keys
 
 from _thread import start_new_thread
 
 import numpy as np
+from scipy.special.cython_special import psi
 
 include "lanes.pxi"
 include "tables.pxi"
@@ -26,11 +27,13 @@ include "seeding.pxi"
 include "dependencies.pxi"
 include "run.pxi"
 include "job.pxi"
-include "top_words.pxi"
+include "leaders.pxi"
+include "topics.pxi"
+include "periods.pxi"
+include "reseeding.pxi"
 
 cdef enum:
     PREDICT_SWEEPS = 3
-    TILE = 64  # Words that are transposed together, from the tables' order to gensim's.
 
 
 @cython.final
@@ -44,15 +47,31 @@ cdef class Engine:
     cdef double[:, ::1] grid_priors
     cdef float[::1] learning_alpha
     cdef list runs
-    cdef Scratch run_pointers, tile_space
+    cdef Scratch run_pointers
+    cdef TopicReader topic_reader
     cdef uint64_t seed
 
-    def __init__(self, state, Link link not None, word_weights, float[::1] learning_alpha not None):
-        self.tables, self.link, self.seed = Tables(state), link, state.settings.seed
-        self.grid_priors, self.learning_alpha = state.grid_priors, learning_alpha
+    def __init__(self, state, Link link not None, word_weights, learning_alpha):
+        self.tables, self.seed, self.grid_priors = Tables(state), state.settings.seed, state.grid_priors
         self.strengths = make_grid(link.strengths, &self.grid_priors[0, 0])
         self.word_weights = make_grid(word_weights, &self.grid_priors[1, 0])
-        self.runs, self.run_pointers, self.tile_space = [], Scratch(), Scratch()
+        self.runs, self.run_pointers = [], Scratch()
+        self.use_link(link, learning_alpha)
+
+    def use_link(self, Link link not None, float[::1] learning_alpha not None):
+        """Go on under another α, with the same kind of link and the same scratch space."""
+        cdef Run run
+        self.link, self.learning_alpha = link, learning_alpha
+        for run in self.runs:
+            run.link = run.fit.link = link
+            run.learning_alpha = <lanes*>&learning_alpha[0]
+
+    @property
+    def topics(self):
+        if self.topic_reader is None:
+            self.topic_reader = TopicReader(self.tables, self.link)
+            self.topic_reader.word_weights = self.word_weights
+        return self.topic_reader
 
     cdef Run run(self, int number):
         cdef Run run
@@ -166,7 +185,7 @@ cdef class Engine:
             fit.count_topics()
             fit.add_mixture(mixture, unlinked)
         if unlinked < 1:
-            log_mean_ratio(&fit.topic_belief, 1, linked)
+            mean_ratio(&fit.topic_belief, 1, linked)
             fit.blend_priors(linked, 1)
             fit.adopt_prior()
             fit.soften(PREDICT_SWEEPS)
@@ -193,55 +212,6 @@ cdef class Engine:
         for i in range(words.shape[0]):
             out[i] = fit.chance(self.tables.row_of(words[i]), weights) / total
         return chances
-
-    def word_chances(self, const Py_ssize_t[::1] words, topics, bint current, sums=None):
-        """The chance of each of `words` (columns) under each of `topics` (rows), or under every topic for None.
-
-        Each row's sum is added to `sums`, if that is given.
-        """
-        cdef Py_ssize_t i, k, filled, start = 0, size = self.tables.num_topics if topics is None else len(topics)
-        if not 0 < size <= self.tables.num_topics:
-            raise ValueError(f"ask for 1 to {self.tables.num_topics} topics")
-        cdef int width = (size + LANES - 1) // LANES
-        cdef lanes* tile = <lanes*>self.tile_space.reserve((TILE + 2) * width * sizeof(lanes))
-        cdef lanes* tile_sums = tile + TILE * width
-        cdef int* shortlist = <int*>(tile_sums + width)
-        for k in range(width * LANES if topics is not None else 0):
-            shortlist[k] = range(self.tables.num_topics)[topics[k]] if k < size else 0
-        cdef Fit fit = self.run(0).fit
-        fit.expect(&self.strengths if current else NULL, NULL, &self.word_weights)
-        fit.use_topics(NULL if topics is None else shortlist, width, fit.word_dependency)
-        chances = np.empty((size, words.shape[0]), np.float32)
-        cdef double[::1] totals = np.zeros(size) if sums is None else sums.reshape(size)
-        cdef float* out = first_float(chances)
-        with nogil:
-            while start < words.shape[0]:
-                filled = min(TILE, words.shape[0] - start)
-                clear(tile_sums, width)
-                for i in range(filled):
-                    fit.gather(self.tables.row_of(words[start + i]), fit.weights, tile + i * width)
-                    add_scaled(tile_sums, tile + i * width, 1, width)
-                for k in range(size):
-                    totals[k] += floats(tile_sums)[k]
-                    copy_column(out + k * words.shape[0] + start, floats(tile) + k, filled, width * LANES)
-                start += filled
-        return chances
-
-    def likely_topics(self, Py_ssize_t word, double minimum):
-        """The long-run topics that give a word this chance or more, as (topic, its count there, the topic's count).
-
-        The counts include the prior.
-        """
-        cdef Fit fit = self.run(0).fit
-        cdef float* chances = floats(fit.prior)
-        cdef float* per_count = floats(fit.all_scales.of_counts)
-        cdef int k
-        fit.use_topics(NULL, self.tables.width, 0)
-        fit.gather(self.tables.row_of(word), fit.weights, fit.prior)
-        return [
-            (k, chances[k] / per_count[k], 1 / per_count[k])
-            for k in range(self.tables.num_topics) if chances[k] >= minimum
-        ]
 
 
 cdef float* first_float(matrix) except? NULL:

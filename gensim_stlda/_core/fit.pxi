@@ -2,7 +2,9 @@
 
 cdef enum:
     RACE_STARTS = 4096
+    MIN_SHORTLIST = 32
     MAX_SHORTLIST = 128   # No document is fitted against more topics than this.
+    SHORTLIST_LANES = MAX_SHORTLIST / LANES
     RECENT_SHORTLIST = 16
     SHORT_DOCUMENT = 14   # In word types, as are the next two.
     MEDIUM_DOCUMENT = 32
@@ -33,7 +35,7 @@ cdef inline int shortlist_width(int size, int width) noexcept nogil:
     """The width of the rows for a document of `size` word types, in a model whose rows have `width`."""
     if width * LANES <= MAX_SHORTLIST:
         return width
-    return (32 if size <= 64 else 64 if size <= 256 else MAX_SHORTLIST) // LANES
+    return (MIN_SHORTLIST if size <= 64 else 64 if size <= 256 else MAX_SHORTLIST) // LANES
 
 
 cdef struct Token:
@@ -97,31 +99,35 @@ cdef class Fit:
     cdef lanes* spare_shares
     cdef Token* spare_tokens
     cdef Evidence* evidence
+    cdef int* order  # The words that occur once, then the others.
+    cdef int num_singles
 
     cdef const lanes* previous
     cdef double masses[GRID]  # The total of each λ's prior.
     cdef Belief topic_belief, word_belief
     cdef float word_dependency
+    cdef char padding[64]  # Another thread's fit may be next in memory.
 
     def __init__(self, Tables tables, Link link):
         self.tables, self.link = tables, link
         self.row_space, self.word_space = Scratch(), Scratch()
         cdef int width = tables.width
-        cdef lanes* rows = <lanes*>self.row_space.reserve((13 + 2 * GRID) * width * sizeof(lanes))
-        self.all_scales = Scales(rows, rows + width, rows + 2 * width, rows + 3 * width, 0)
-        self.scale_space = Scales(rows + 4 * width, rows + 5 * width, rows + 6 * width, rows + 7 * width, 0)
-        self.all_prior, self.all_counts = rows + 8 * width, rows + 9 * width
-        self.prior, self.weights, self.spare = rows + 10 * width, rows + 11 * width, rows + 12 * width
-        self.all_shifts, self.shift_space = rows + 13 * width, rows + (13 + GRID) * width
+        cdef lanes* rows = <lanes*>self.row_space.reserve((11 + 2 * GRID) * width * sizeof(lanes))
+        self.all_scales = Scales(rows, rows + width, NULL, NULL, 0)
+        self.scales = self.scale_space = Scales(rows + 2 * width, rows + 3 * width, rows + 4 * width, rows + 5 * width, 0)
+        self.all_prior, self.all_counts = rows + 6 * width, rows + 7 * width
+        self.prior, self.weights, self.spare = rows + 8 * width, rows + 9 * width, rows + 10 * width
+        self.all_shifts, self.shift_space = rows + 11 * width, rows + (11 + GRID) * width
 
     cdef int reserve(self, Py_ssize_t size) except -1:
         cdef Py_ssize_t cells = size * shortlist_width(size, self.tables.width)
         self.chances = <lanes*>self.word_space.reserve(
-            2 * cells * sizeof(lanes) + size * (sizeof(Evidence) + sizeof(Token))
+            2 * cells * sizeof(lanes) + size * (sizeof(Evidence) + sizeof(Token) + sizeof(int))
         )
         self.spare_shares = self.chances + cells
         self.evidence = <Evidence*>(self.spare_shares + cells)
         self.spare_tokens = <Token*>(self.evidence + size)
+        self.order = <int*>(self.spare_tokens + size)
         return 0
 
     cdef inline const lanes* narrow(self, const lanes* row, lanes* space) noexcept nogil:
@@ -144,8 +150,6 @@ cdef class Fit:
         believe_prior(strengths, self.previous != NULL, &self.topic_belief)
         believe_prior(word_weights, True, &self.word_belief)
         self.word_dependency = posterior_mean(word_weights, &self.word_belief)
-        if self.word_dependency:
-            self.tables.recent_scales(&self.all_scales, self.word_dependency)
         if self.previous:
             self.link.shifts(previous, self.all_shifts)
             for shift in range(self.link.num_shifts):
@@ -158,8 +162,13 @@ cdef class Fit:
         cdef double pulls[GRID]
         cdef double total = 0, coefficient
         cdef int g, shift, width = self.tables.width
-        copy(self.all_prior, self.link.alpha, width)
+        cdef const lanes* alpha = self.link.alpha
+        cdef const lanes* source = alpha
+        cdef const lanes* shifts
+        cdef lanes* prior = self.all_prior
+        cdef float weight, floor
         if self.previous == NULL:
+            copy(prior, alpha, width)
             return
         for g in range(first, GRID):
             pulls[g] = posterior[g] / (self.masses[g] + self.length)
@@ -168,16 +177,18 @@ cdef class Fit:
             coefficient = 0
             for g in range(first, GRID):
                 coefficient += pulls[g] * self.link.coefficients[shift][g]
-            add_scaled(self.all_prior, self.all_shifts + shift * width, coefficient / total, width)
-        for g in range(width):
-            self.all_prior[g] = larger(self.all_prior[g], self.link.alpha[g] * <float>1e-4)
+            shifts, weight = self.all_shifts + shift * width, coefficient / total
+            floor = 1e-4 if shift + 1 == self.link.num_shifts else -1e30
+            for g in range(width):
+                prior[g] = larger(source[g] + shifts[g] * weight, alpha[g] * floor)
+            source = prior
 
     cdef inline const lanes* next_race(self) noexcept nogil:
         return <lanes*>(RACE + next_random(&self.random) % RACE_STARTS)
 
     cdef void load(self, Draft draft, uint64_t random, bint known_only) noexcept nogil:
         """Take on a document, after `expect`: find each of its words' chance under each topic."""
-        cdef int i, k, width = self.tables.width
+        cdef int i, head = recent_width(&draft) if self.word_dependency else 0
         cdef Py_ssize_t row
         cdef float count
         self.draft, self.random = draft, random
@@ -189,12 +200,7 @@ cdef class Fit:
         self.narrow_scales()
         for i in range(-LOOK_AHEAD, draft.size):
             if i + LOOK_AHEAD < draft.size:
-                row = self.tables.row_of(draft.entries[i + LOOK_AHEAD].id)
-                if not draft.topics:
-                    self.tables.prefetch_word(row, self.word_dependency > 0)
-                elif self.word_dependency and self.tables.fade(row):
-                    for k in range(recent_width(&draft) * LANES):
-                        prefetch(floats(self.tables.recent + row * width) + draft.topics[k])
+                self.tables.prefetch_word(self.tables.row_of(draft.entries[i + LOOK_AHEAD].id), draft.topics, head, False)
             if i < 0:
                 continue
             row, count = self.tables.row_of(draft.entries[i].id), draft.entries[i].count
@@ -211,8 +217,7 @@ cdef class Fit:
         self.scales.of_counts = <lanes*>self.narrow(self.all_scales.of_counts, self.scale_space.of_counts)
         self.scales.of_eta = <lanes*>self.narrow(self.all_scales.of_eta, self.scale_space.of_eta)
         if self.word_dependency:
-            self.scales.kept = <lanes*>self.narrow(self.all_scales.kept, self.scale_space.kept)
-            self.scales.of_recent = <lanes*>self.narrow(self.all_scales.of_recent, self.scale_space.of_recent)
+            self.tables.recent_scales(&self.scales, self.draft.topics, self.draft.width, self.word_dependency)
 
     cdef inline void gather(self, Py_ssize_t row, lanes* long_run, lanes* current) noexcept nogil:
         """Write a word's chance under each current topic and, where those differ, under each long-run one."""
@@ -265,36 +270,57 @@ cdef class Fit:
             total = total + share
         self.draft.tokens[i].scale = 1 / lane_sum(total)
 
-    cdef inline int draw(self, int i) noexcept nogil:
-        return top_place(self.chances + i * self.draft.width, self.next_race(), self.weights, self.draft.width)
-
     cdef inline void put_back(self, int i) noexcept nogil:
-        cdef Token* token = self.draft.tokens + i
-        if token.topic >= 0:
-            floats(self.weights)[token.topic] += token.held
-        else:
-            add_scaled(
-                self.weights, self.draft.shares + i * self.draft.width, token.held * token.scale, self.draft.width
-            )
+        cdef Token token = self.draft.tokens[i]
+        add_scaled(self.weights, self.draft.shares + i * self.draft.width, token.held * token.scale, self.draft.width)
 
-    cdef inline void draw_sweep(self, bint shared) noexcept nogil:
-        """Reassign each word given the others. One that occurs once goes whole to a drawn topic.
-
-        `shared` asks for those words' shares too.
-        """
-        cdef int i, size = self.draft.size, lag = size > MEDIUM_DOCUMENT
-        cdef Token* token
-        for i in range(size):
-            token = self.draft.tokens + i
+    cdef inline void share_repeats(self) noexcept nogil:
+        """Reassign each word that occurs more than once, softly."""
+        cdef int turn, i, lag = self.draft.size > MEDIUM_DOCUMENT
+        for turn in range(self.num_singles, self.draft.size):
+            i = self.order[turn]
             self.take_out(i)
-            token.held = token.count
-            token.topic = self.draw(i) if token.count <= 1 else HELD_SOFTLY
-            if shared or token.topic < 0:
-                self.share_out(i)
-            if i >= lag:
-                self.put_back(i - lag)
-        if lag:
-            self.put_back(size - 1)
+            self.share_out(i)
+            self.draft.tokens[i].held, self.draft.tokens[i].topic = self.draft.tokens[i].count, HELD_SOFTLY
+            if turn - lag >= self.num_singles:
+                self.put_back(self.order[turn - lag])
+        if lag and self.draft.size > self.num_singles:
+            self.put_back(self.order[self.draft.size - 1])
+
+    cdef inline void draw_singles(self, bint shared) noexcept nogil:
+        """Give each word that occurs once to a drawn topic. `shared` asks for its shares too.
+
+        A draw is made before the last one is put back, so that the processor can work on both. Putting back raises
+        one topic alone, which then gets to challenge the winner.
+        """
+        cdef int turn, i, j, last = 0, width = self.draft.width
+        cdef lanes* weights = self.weights
+        cdef const lanes* race
+        cdef const lanes* chances
+        cdef lanes* shares
+        cdef Token* token
+        cdef lanes share, total
+        cdef tags best, places
+        cdef float waiting = 0, raised
+        for turn in range(self.num_singles):
+            i, race = self.order[turn], self.next_race()
+            token, chances, shares = self.draft.tokens + i, self.chances + i * width, self.draft.shares + i * width
+            self.take_out(i)
+            best, places, total = no_tags(), first_places(), splat(1e-36)
+            for j in range(width):
+                share = chances[j] * weights[j]
+                best, places = higher(best, tagged(share * race[j], places)), places + LANES
+                if shared:
+                    shares[j], total = share, total + share
+            floats(weights)[last] += waiting
+            raised = floats(chances)[last] * floats(weights)[last]
+            if shared:
+                floats(shares)[last] = raised
+                token.scale = 1 / (lane_sum(total) + floats(chances)[last] * waiting)
+            last = max(highest(best), tag(raised * floats(race)[last], last)) & TAG_MASK
+            waiting = token.held = token.count
+            token.topic = last
+        floats(weights)[last] += waiting
 
     cdef void soften(self, int sweeps) noexcept nogil:
         """Sweeps with no draws. One loop puts a word back, takes the next out and shares it.
@@ -330,9 +356,19 @@ cdef class Fit:
                 self.put_back(i)
 
     cdef void sample(self, int sweeps) noexcept nogil:
-        for _ in range(sweeps - 1):
-            self.draw_sweep(False)
-        self.draw_sweep(True)
+        """Sweeps that draw. Words are split by kind first, since the processor cannot guess which comes next."""
+        cdef int i, singles = 0, repeats = 0, size = self.draft.size
+        cdef bint single
+        for i in range(size):
+            single = self.draft.tokens[i].count <= 1
+            self.order[singles] = self.order[size - 1 - repeats] = i
+            singles, repeats = singles + single, repeats + 1 - single
+        self.num_singles = singles
+        for i in range(sweeps):
+            self.share_repeats()
+            if i + 1 < sweeps:
+                self.draw_singles(False)
+        self.draw_singles(True)
 
     cdef void forget_assignments(self) noexcept nogil:
         cdef int i
@@ -350,14 +386,14 @@ cdef class Fit:
 
     cdef void count_topics(self) noexcept nogil:
         """Set `all_counts` from the assignments."""
-        cdef int k
-        cdef lanes* counts = self.spare if self.draft.topics else self.all_counts
-        for k in range(self.draft.width):
-            counts[k] = larger(self.weights[k] - self.prior[k], splat(0))
-        if self.draft.topics:
-            clear(self.all_counts, self.tables.width)
-            for k in range(self.draft.width * LANES):
-                floats(self.all_counts)[self.draft.topics[k]] += floats(counts)[k]
+        clear(self.all_counts, self.tables.width)
+        self.add_counts(self.all_counts, INFINITY)
+
+    cdef inline void add_counts(self, lanes* row, float most) noexcept nogil:
+        cdef int j
+        for j in range(self.draft.width):
+            self.spare[j] = smaller(larger(self.weights[j] - self.prior[j], splat(0)), splat(most))
+        add_at(row, self.draft.topics, self.spare, 1, self.draft.width)
 
     cdef void add_mixture(self, float* mixture, float weight) noexcept nogil:
         cdef int k, width = self.tables.width
@@ -383,7 +419,6 @@ cdef class Fit:
         self.draft = Draft(NULL, 0, width, topics, NULL, NULL)
         self.word_dependency = word_dependency
         self.tables.long_run_scales(&self.all_scales)
-        self.tables.recent_scales(&self.all_scales, word_dependency)
         self.narrow_scales()
 
     cdef float chance(self, Py_ssize_t row, const lanes* mixture) noexcept nogil:

@@ -18,7 +18,14 @@ cdef struct Belief:
     # One document's view of a grid.
     double[GRID] prior
     double[GRID] posterior
-    double[GRID] log_ratio  # The log-likelihood of each value, up to a constant.
+    # Each value's likelihood, up to a constant, is ratio * exp(log_ratio). Most documents need no logarithm.
+    double[GRID] ratio
+    double[GRID] log_ratio
+    bint has_logs
+
+
+cdef struct Likelihood:
+    double ratio, log_ratio
 
 
 cdef Grid make_grid(values, double* learned):
@@ -30,9 +37,29 @@ cdef Grid make_grid(values, double* learned):
     return grid
 
 
+cdef inline void forget_evidence(Belief* belief) noexcept nogil:
+    cdef int g
+    for g in range(GRID):
+        belief.ratio[g], belief.log_ratio[g] = 1, 0
+    belief.has_logs = False
+
+
+cdef inline void add_evidence(Belief* belief, const double* ratios) noexcept nogil:
+    """Multiply the likelihoods by these, which lie between 1e-200 and 1e200."""
+    cdef bint extreme = False
+    cdef int g
+    for g in range(GRID):
+        belief.ratio[g] *= ratios[g]
+        extreme |= (belief.ratio[g] < 1e-50) | (belief.ratio[g] > 1e50)
+    for g in range(GRID if extreme else 0):
+        belief.log_ratio[g] += log(belief.ratio[g])
+        belief.ratio[g], belief.has_logs = 1, True
+
+
 cdef void believe_prior(const Grid* grid, bint applies, Belief* belief) noexcept nogil:
     cdef int g
-    memset(belief, 0, sizeof(Belief))
+    memset(belief.prior, 0, sizeof(belief.prior))
+    forget_evidence(belief)
     if grid.fixed or not applies:
         belief.prior[grid.size - 1 if applies else 0] = 1
     else:
@@ -41,20 +68,26 @@ cdef void believe_prior(const Grid* grid, bint applies, Belief* belief) noexcept
     memcpy(belief.posterior, belief.prior, sizeof(belief.prior))
 
 
-cdef double log_mean_ratio(const Belief* belief, int first, double* posterior) noexcept nogil:
-    """The log of the prior mean of the likelihood, over the values from `first` on, and the posterior among them."""
-    cdef double top = -INFINITY, total = 0, mass = 0
+cdef Likelihood mean_ratio(const Belief* belief, int first, double* posterior) noexcept nogil:
+    """The prior mean of the likelihood, over the values from `first` on, and the posterior among them."""
+    cdef double top = -INFINITY if belief.has_logs else 0, total = 0, mass = 0
     cdef int g
-    for g in range(first, GRID):
+    for g in range(first, GRID if belief.has_logs else 0):
         if belief.prior[g] > 0:
             top = max(top, belief.log_ratio[g])
     for g in range(first, GRID):
-        posterior[g] = belief.prior[g] * expf(belief.log_ratio[g] - top) if belief.prior[g] > 0 else 0
+        posterior[g] = belief.prior[g] * belief.ratio[g]
+        if belief.has_logs and belief.prior[g] > 0:
+            posterior[g] *= exp(belief.log_ratio[g] - top)
         total += posterior[g]
         mass += belief.prior[g]
     for g in range(first, GRID):
         posterior[g] /= total
-    return top + log(total / mass)
+    return Likelihood(total / mass, top)
+
+
+cdef inline double log_of(Likelihood likelihood) noexcept nogil:
+    return log(likelihood.ratio) + likelihood.log_ratio
 
 
 cdef double posterior_mean(const Grid* grid, const Belief* belief) noexcept nogil:

@@ -29,15 +29,32 @@ cdef extern from * nogil:
         return f * (lanes)((whole + 127) << 23);
     }
 
+    static inline lanes first_halves(lanes a, lanes b) { return LANEWISE(lanes, i % 2 ? b[i / 2] : a[i / 2]); }
+    static inline lanes second_halves(lanes a, lanes b) {
+        return LANEWISE(lanes, i % 2 ? b[(LANES + i) / 2] : a[(LANES + i) / 2]);
+    }
+    static inline unsigned lanes_above(lanes a, lanes b) {
+    #if defined(__AVX512F__) && LANES == 16
+        return __builtin_ia32_cmpps512_mask(b, a, 1, -1, 4);
+    #elif defined(__AVX__) && LANES == 8
+        return __builtin_ia32_movmskps256((lanes)(a > b));
+    #else
+        unsigned bits = 0;
+        for (int i = 0; i < LANES; i++) bits |= (a[i] > b[i]) << i;
+        return bits;
+    #endif
+    }
+
     static inline tags no_tags(void) { return (tags){0}; }
     static inline tags first_places(void) { return LANEWISE(tags, i); }
     static inline tags tagged(lanes x, tags places) { return ((tags)x & ~TAG_MASK) | places; }
+    static inline int tag(float x, int place) { return ((union { float f; int i; }){x}.i & ~TAG_MASK) | place; }
     static inline tags higher(tags a, tags b) { return LANEWISE(tags, a[i] > b[i] ? a[i] : b[i]); }
     static inline tags lower(tags a, tags b) { return LANEWISE(tags, a[i] < b[i] ? a[i] : b[i]); }
-    static inline int highest_place(tags x) {
+    static inline int highest(tags x) {
         int best = 0;
         _Pragma("GCC unroll 1") for (int i = 0; i < LANES; i++) best = x[i] > best ? x[i] : best;
-        return best & TAG_MASK;
+        return best;
     }
 
     #ifdef __x86_64__
@@ -64,15 +81,20 @@ cdef extern from * nogil:
     float lane_sum(lanes x)
     lanes truncated(lanes x)
     lanes exp_lanes(lanes x)  # For x <= 0, to six digits.
+    lanes first_halves(lanes a, lanes b)  # Interleaved.
+    lanes second_halves(lanes a, lanes b)
+    unsigned lanes_above(lanes a, lanes b)  # A bit for each lane.
+    int lowest_bit "__builtin_ctz"(unsigned bits)
 
     # A tag is a positive float with its place in the row written over its lowest bits, so a maximum names its place.
     ctypedef int tags
     tags no_tags()
     tags first_places()
     tags tagged(lanes x, tags places)
+    int tag(float x, int place)
     tags higher(tags a, tags b)
     tags lower(tags a, tags b)
-    int highest_place(tags x)
+    int highest(tags x)
 
     # Denormals are slow on x86. The mode is the calling thread's, and each kernel call puts it back.
     unsigned flush_denormals()
@@ -91,15 +113,35 @@ cdef inline void copy(lanes* row, const lanes* source, int width) noexcept nogil
     memcpy(row, source, width * sizeof(lanes))
 
 
-cdef inline void copy_column(float* row, const float* column, int size, int stride) noexcept nogil:
-    cdef int i
-    cdef int places[LANES]
+cdef inline void transpose_square(const lanes* rows, int width, lanes* columns) noexcept nogil:
+    """Each perfect shuffle of the rows moves one bit of a cell's place from its row to its column."""
+    cdef lanes shuffled[LANES]
+    cdef int i, done = 1
     for i in range(LANES):
-        places[i] = i * stride
-    for i in range(size // LANES):
-        (<lanes*>row)[i] = picked(column + i * LANES * stride, places)
-    for i in range(size - size % LANES, size):
-        row[i] = column[i * stride]
+        columns[i] = rows[i * width]
+    while done < LANES:
+        for i in range(LANES // 2):
+            shuffled[2 * i] = first_halves(columns[i], columns[i + LANES // 2])
+            shuffled[2 * i + 1] = second_halves(columns[i], columns[i + LANES // 2])
+        for i in range(LANES):
+            columns[i] = shuffled[i]
+        done *= 2
+
+
+cdef void transpose(
+    const lanes* rows, int width, int num_rows, int num_columns, float* out, Py_ssize_t stride
+) noexcept nogil:
+    """Write each column as a row of `out`."""
+    cdef lanes square[LANES]
+    cdef int i, j, k
+    for j in range(width):
+        for i in range(num_rows // LANES):
+            transpose_square(rows + i * LANES * width + j, width, square)
+            for k in range(min(LANES, num_columns - j * LANES)):
+                (<lanes*>(out + (j * LANES + k) * stride))[i] = square[k]
+    for i in range(num_rows - num_rows % LANES, num_rows):
+        for k in range(num_columns):
+            out[k * stride + i] = floats(rows + i * width)[k]
 
 
 cdef inline void multiply(lanes* row, float factor, int width) noexcept nogil:
@@ -115,11 +157,11 @@ cdef inline void add_scaled(lanes* row, const lanes* source, float factor, int w
 
 
 cdef inline float row_sum(const lanes* row, int width) noexcept nogil:
-    cdef lanes total = splat(0)
+    cdef lanes even = splat(0), odd = row[width - 1] if width % 2 else splat(0)
     cdef int j
-    for j in range(width):
-        total = total + row[j]
-    return lane_sum(total)
+    for j in range(width // 2):  # Two sums, so that neither waits for the other.
+        even, odd = even + row[2 * j], odd + row[2 * j + 1]
+    return lane_sum(even + odd)
 
 
 cdef inline float dot(const lanes* a, const lanes* b, int width) noexcept nogil:
@@ -128,16 +170,6 @@ cdef inline float dot(const lanes* a, const lanes* b, int width) noexcept nogil:
     for j in range(width):
         total = total + a[j] * b[j]
     return lane_sum(total)
-
-
-cdef inline int top_place(const lanes* a, const lanes* b, const lanes* c, int width) noexcept nogil:
-    """Where the product of these rows is largest. `c` may be NULL."""
-    cdef tags best = no_tags(), places = first_places()
-    cdef int j
-    for j in range(width):
-        best = higher(best, tagged(a[j] * b[j] * c[j] if c else a[j] * b[j], places))
-        places = places + LANES
-    return highest_place(best)
 
 
 cdef inline const lanes* pick(const lanes* row, const int* places, int width, lanes* space) noexcept nogil:
@@ -150,10 +182,20 @@ cdef inline const lanes* pick(const lanes* row, const int* places, int width, la
     return space
 
 
-cdef inline void prefetch_row(const lanes* row, int width) noexcept nogil:
+cdef inline void add_at(lanes* row, const int* places, const lanes* source, float factor, int width) noexcept nogil:
+    """Add values at these places, or with NULL at every place."""
+    cdef int k
+    if places == NULL:
+        add_scaled(row, source, factor, width)
+        return
+    for k in range(width * LANES):
+        floats(row)[places[k]] += floats(source)[k] * factor
+
+
+cdef inline void prefetch_row(const lanes* row, int width, bint to_write) noexcept nogil:
     cdef int line
     for line in range(min(width * LANES // 16, 8)):
-        prefetch(floats(row) + 16 * line)
+        prefetch_for(floats(row) + 16 * line, to_write)
 
 
 @cython.final

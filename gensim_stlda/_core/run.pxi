@@ -1,8 +1,8 @@
 # One thread's part of a block of documents: fit some of them, then commit some of the block's words.
 
 cdef enum:
-    RUN_DOCUMENTS = 128
-    RUN_ENTRIES = 2048
+    RUN_DOCUMENTS = 256
+    RUN_ENTRIES = 1536
 
 
 cdef struct Task:
@@ -27,6 +27,11 @@ cdef struct Outcome:
     double[GRID] word_posterior
 
 
+cdef struct Place:
+    const Draft* draft
+    int word
+
+
 cdef inline int row_number(int slot) noexcept nogil:
     return slot if slot >= 0 else ~slot
 
@@ -49,33 +54,35 @@ cdef class Run:
     cdef lanes* shares
     cdef Token* tokens
     cdef int* shortlists
-    cdef int* own_words
+    cdef Place* places  # The words to commit.
     cdef lanes* change
     cdef lanes* recent_change
     cdef lanes* usage
+    cdef lanes* listed_change
     cdef lanes* spread  # A shortlisted word's shares, over every topic.
+    cdef char padding[64]  # Another thread's run may be next in memory.
 
     def __init__(self, Tables tables, Link link, uint64_t seed):
         self.tables, self.link, self.seed = tables, link, seed
         self.fit = Fit(tables, link)
         self.link_width = link.state_rows * tables.width
         self.row_space, self.draft_space = Scratch(), Scratch()
-        self.change = <lanes*>self.row_space.reserve(4 * tables.width * sizeof(lanes))
+        self.change = <lanes*>self.row_space.reserve(6 * tables.width * sizeof(lanes))
         self.recent_change, self.usage = self.change + tables.width, self.change + 2 * tables.width
-        self.spread = self.change + 3 * tables.width
+        self.spread, self.listed_change = self.change + 3 * tables.width, self.change + 4 * tables.width
 
     cdef int reserve(self, Py_ssize_t documents, Py_ssize_t entries, Py_ssize_t longest) except -1:
         cdef Py_ssize_t cells = entries * shortlist_width(longest, self.tables.width)
         self.fit.reserve(longest)
         self.shares = <lanes*>self.draft_space.reserve(
-            cells * sizeof(lanes) + entries * sizeof(Token) + longest * sizeof(int)
+            cells * sizeof(lanes) + entries * (sizeof(Token) + sizeof(Place))
             + documents * (self.link_width * sizeof(lanes) + sizeof(Outcome) + MAX_SHORTLIST * sizeof(int))
         )
         self.links_after = self.shares + cells
         self.outcomes = <Outcome*>(self.links_after + documents * self.link_width)
-        self.shortlists = <int*>(self.outcomes + documents)
-        self.own_words = self.shortlists + documents * MAX_SHORTLIST
-        self.tokens = <Token*>(self.own_words + longest)
+        self.places = <Place*>(self.outcomes + documents)
+        self.shortlists = <int*>(self.places + entries)
+        self.tokens = <Token*>(self.shortlists + documents * MAX_SHORTLIST)
         return 0
 
     cdef Draft next_draft(self, const Entry* entries, int size) noexcept nogil:
@@ -123,7 +130,7 @@ cdef class Run:
             out = task.word_counts + (task.spans[d].start + i) * num_topics
             clear(self.spread, self.tables.width)
             shares = shares_of(&draft, i)
-            add_shares(self.spread, draft.tokens[i].count * shares.scale, self.fit.spare, 0, shares)
+            add_at(self.spread, shares.topics, shares.row, draft.tokens[i].count * shares.scale, shares.width)
             memcpy(out, self.spread, num_topics * sizeof(float))
 
     cdef const lanes* previous_state(self, const Task* task, int slot) noexcept nogil:
@@ -168,8 +175,10 @@ cdef class Run:
         cdef lanes* prior = self.fit.all_prior
         # The link helps to place a document seen for the first time, once the topics are more than noise.
         cdef float trust = min(per_topic / SETTLED, 1) if task.in_order and task.counting else 0
+        cdef const lanes* alpha = self.link.alpha
+        cdef const lanes* learning_alpha = self.learning_alpha
         for j in range(width):
-            prior[j] = self.learning_alpha[j] + larger(prior[j] - self.link.alpha[j], splat(0)) * trust
+            prior[j] = learning_alpha[j] + larger(prior[j] - alpha[j], splat(0)) * trust
         self.fit.adopt_prior()
         cdef const lanes* odds = follow_seeds(self.fit) if self.tables.num_seeded else self.fit.scales.of_counts
         if per_topic < 2:
@@ -183,36 +192,55 @@ cdef class Run:
         else:
             self.fit.soften(2 if size > LONG_DOCUMENT else 1)
             self.fit.sample(2 if size > LONG_DOCUMENT else 3)
-        self.fit.count_topics()
-        for j in range(width):
-            self.usage[j] = self.usage[j] + smaller(self.fit.all_counts[j], splat(1))
+        self.fit.add_counts(self.usage, 1)
 
     cdef void commit(self, const Task* task, unsigned shard, unsigned shards) noexcept nogil:
         """Add the fitted documents' shares to the tables, for the words of one shard."""
         cdef const Draft* draft
-        cdef Shares shares
-        cdef int d, i, size
+        cdef Place place
+        cdef int d, i, size = 0
         for d in range(self.size):
-            draft, size = &self.outcomes[d].draft, 0
+            draft = &self.outcomes[d].draft
             for i in range(draft.size):
-                self.own_words[size] = i
+                self.places[size] = Place(draft, i)
                 size += shard_of(draft.entries[i].id, shards) == shard
-            for i in range(size):
-                if (shards > 1 or size > LONG_DOCUMENT) and i + LOOK_AHEAD < size:
-                    prefetch_row(shares_of(draft, self.own_words[i + LOOK_AHEAD]).row, draft.width)
-                    self.tables.prefetch_word(draft.entries[self.own_words[i + LOOK_AHEAD]].id, task.in_order)
-                shares = shares_of(draft, self.own_words[i])
-                self.tables.add_long_run(draft.entries[self.own_words[i]], shares, task.counting, self.change)
-                if task.in_order:
-                    shares.width = recent_width(draft)
-                    self.tables.add_recent(draft.entries[self.own_words[i]], shares, self.recent_change)
+        cdef int ahead = size if shards == 1 and size <= LONG_DOCUMENT else 0  # Its rows are still in the cache.
+        for i in range(size):
+            while ahead < min(i + 2 * LOOK_AHEAD, size):
+                place, ahead = self.places[ahead], ahead + 1
+                prefetch_row(shares_of(place.draft, place.word).row, place.draft.width, False)
+                self.tables.prefetch_word(
+                    place.draft.entries[place.word].id, place.draft.topics, recent_width(place.draft) * task.in_order, True
+                )
+            self.commit_word(task, self.places[i], i + 1 == size or self.places[i + 1].draft != self.places[i].draft)
+
+    cdef inline void commit_word(self, const Task* task, Place place, bint last) noexcept nogil:
+        """A shortlist's changes are summed over the list, and scattered to the totals after the `last` word."""
+        cdef const Draft* draft = place.draft
+        cdef Shares shares = shares_of(draft, place.word)
+        cdef lanes* listed_recent = self.listed_change + draft.width if draft.topics else self.recent_change
+        self.tables.add_long_run(draft.entries[place.word], shares, task.counting, self.change, self.listed_change)
+        if task.in_order:
+            shares.width = recent_width(draft)
+            self.tables.add_recent(draft.entries[place.word], shares, listed_recent)
+        if draft.topics and last:
+            add_at(self.change, draft.topics, self.listed_change, 1, draft.width)
+            add_at(self.recent_change, draft.topics, listed_recent, 1, recent_width(draft))
+            clear(self.listed_change, 2 * draft.width)
+
+    cdef inline void add_totals(self) noexcept nogil:
+        cdef const int* topics = self.outcomes.draft.topics if self.size == 1 else NULL
+        cdef int width = self.outcomes.draft.width if topics else self.tables.width
+        move_into(self.tables.totals, self.change, self.tables.clock.count_unit, NULL, self.tables.width)
+        move_into(self.tables.recent_totals, self.recent_change, 1, topics, width)
+        move_into(self.tables.usage, self.usage, 1, topics, width)
 
     cdef void finish(self, const Task* task) noexcept nogil:
         """Pass on what cannot be split by word: the totals, the keys' states, the grids' priors and the time."""
         cdef int i
         cdef Outcome* outcome
         if task.learning:
-            self.tables.add_totals(self.change, self.recent_change, self.usage)
+            self.add_totals()
         for i in range(self.size if task.in_order else 0):
             outcome = self.outcomes + i
             if i + 1 == self.size or outcome[1].slot != outcome.slot:

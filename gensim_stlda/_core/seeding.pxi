@@ -38,6 +38,9 @@ cdef const lanes* follow_seeds(Fit fit) noexcept nogil:
 
 cdef void favour_a_topic(Fit fit, const lanes* odds) noexcept nogil:
     """Lean the document towards a random topic, most likely a small one. Nothing else tells new topics apart."""
-    cdef int j = top_place(odds, fit.next_race(), NULL, fit.draft.width)
-    floats(fit.prior)[j] += fit.length / 2
-    floats(fit.weights)[j] += fit.length / 2
+    cdef const float* race = floats(fit.next_race())
+    cdef int k, best = 0
+    for k in range(fit.draft.width * LANES):
+        best = max(best, tag(floats(odds)[k] * race[k], k))
+    floats(fit.prior)[best & TAG_MASK] += fit.length / 2
+    floats(fit.weights)[best & TAG_MASK] += fit.length / 2

@@ -1,45 +1,72 @@
 # With many topics, a document is fitted against the few that it is likely to use.
 
+cdef enum:
+    SCORED_TOGETHER = 4  # Rows. Memory delivers several streams faster than one.
+
+
+cdef inline void add_rows(lanes* total, const lanes** rows, const float* factors, int width) noexcept nogil:
+    cdef int i, j
+    cdef lanes sums
+    for j in range(width):
+        sums = total[j]
+        for i in range(SCORED_TOGETHER):
+            sums = sums + rows[i][j] * factors[i]
+        total[j] = sums
+
+
+cdef void score_words(Fit fit, lanes* scores) noexcept nogil:
+    cdef const lanes* rows[SCORED_TOGETHER]
+    cdef float counts[SCORED_TOGETHER]
+    cdef int group, i, place, size = fit.draft.size, width = fit.tables.width
+    cdef Py_ssize_t row
+    for group in range((size + SCORED_TOGETHER - 1) // SCORED_TOGETHER):
+        for i in range(SCORED_TOGETHER):
+            place = group * SCORED_TOGETHER + i
+            row = fit.tables.row_of(fit.draft.entries[min(place, size - 1)].id)
+            rows[i], counts[i] = fit.tables.long_run + row * width, fit.draft.entries[place].count if place < size else 0
+            if row < fit.tables.num_seeded:
+                add_scaled(scores, fit.tables.seeds + row * width, counts[i] / (1 + fit.tables.count_of(row)), width)
+        add_rows(scores, rows, counts, width)
+
+
 cdef void score_topics(Fit fit, lanes* scores) noexcept nogil:
     """How much the document's words, and its predecessor, favour each topic."""
-    cdef int i, j, width = fit.tables.width, size = fit.draft.size
+    cdef int j, width = fit.tables.width
     cdef const lanes* race = fit.next_race()
-    cdef const lanes* shares
-    cdef const lanes* following
-    cdef Py_ssize_t row
-    cdef float count, mean_alpha = fit.link.alpha_mass / fit.tables.num_topics
+    cdef const lanes* prior = fit.all_prior
+    cdef const lanes* alpha = fit.link.alpha
+    cdef const lanes* per_token = fit.all_scales.of_counts
+    cdef float mean_alpha = fit.link.alpha_mass / fit.tables.num_topics, pull = 0.04 * fit.draft.size
     # The race lets in topics that no word favours yet.
     for j in range(width):
-        scores[j] = larger(fit.all_prior[j] - fit.link.alpha[j] + mean_alpha, splat(0)) * race[j]
-    multiply(scores, 0.04 * size, width)
-    for i in range(size):
-        row, count = fit.tables.row_of(fit.draft.entries[i].id), fit.draft.entries[i].count
-        shares = fit.tables.long_run + row * width
-        following = fit.tables.long_run + fit.tables.row_of(fit.draft.entries[min(i + 1, size - 1)].id) * width
-        for j in range(width):
-            prefetch(following + j)
-            scores[j] = scores[j] + shares[j] * count
-        if row < fit.tables.num_seeded:
-            add_scaled(scores, fit.tables.seeds + row * width, count / (1 + fit.tables.count_of(row)), width)
+        scores[j] = larger(prior[j] - alpha[j] + mean_alpha, splat(0)) * race[j] * pull
+    score_words(fit, scores)
     # A word's chance under a topic is its share over the topic's size. Without that, small topics starve.
     cdef float mean_tokens = 1 + fit.all_scales.tokens / fit.tables.num_topics
     for j in range(width):
-        scores[j] = scores[j] * smaller(fit.all_scales.of_counts[j] * mean_tokens, splat(30))
+        scores[j] = scores[j] * smaller(per_token[j] * mean_tokens, splat(30))
 
 
-cdef void choose_topics(Fit fit) noexcept nogil:
-    """Make the shortlist. Each lane keeps its own best few, so that nothing is sorted."""
-    cdef int j, rank, depth = fit.draft.width
-    cdef tags best[MAX_SHORTLIST]
+cdef inline void keep_best(const lanes* scores, int width, int* topics, int depth) noexcept nogil:
+    """Each lane keeps its own best few, so that nothing is sorted."""
+    cdef tags best[SHORTLIST_LANES]
     cdef tags candidate, runner_up, places = first_places()
-    score_topics(fit, fit.spare)
+    cdef int j, rank
     for rank in range(depth):
         best[rank] = no_tags()
-    for j in range(fit.tables.width):
-        candidate, places = tagged(fit.spare[j], places), places + LANES
+    for j in range(width):
+        candidate, places = tagged(scores[j], places), places + LANES
         for rank in range(depth):
             runner_up = lower(best[rank], candidate)
             best[rank] = higher(best[rank], candidate)
             candidate = runner_up
-    for j in range(depth * LANES):
-        fit.draft.topics[j] = (<int*>best)[j] & TAG_MASK
+    for rank in range(depth):
+        (<tags*>topics)[rank] = best[rank] & TAG_MASK
+
+
+cdef void choose_topics(Fit fit) noexcept nogil:
+    score_topics(fit, fit.spare)
+    if fit.draft.width == MIN_SHORTLIST // LANES:  # Given a constant, the compiler keeps the best in registers.
+        keep_best(fit.spare, fit.tables.width, fit.draft.topics, MIN_SHORTLIST // LANES)
+    else:
+        keep_best(fit.spare, fit.tables.width, fit.draft.topics, fit.draft.width)

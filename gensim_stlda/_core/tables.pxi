@@ -47,7 +47,7 @@ cdef enum:
 cdef double RECENT_HALF_LIFE = 200  # Documents.
 cdef float RECENT_PRIOR = 15        # Tokens' worth of the long-run topic in each recent one.
 cdef double MAX_REVISITS = 3.5      # Further passes must not lengthen the topics' memory, or they would freeze.
-cdef double MIN_STEP = 2.0 ** -17   # Below this, float32 would round a step away.
+cdef double MAX_MEMORY = 2.0 ** 17  # Occurrences. Beyond this, float32 would round a step away.
 cdef double EMPTY_TOPIC = 1e-3      # Tokens that even an empty topic is credited with.
 
 EMPTY_TOPIC_TOKENS = EMPTY_TOPIC
@@ -62,16 +62,13 @@ cdef inline float fade_of(unsigned long long now, unsigned long long stamp) noex
     return FADE[now - stamp + stamp % EPOCH] if now - stamp < EPOCH else 0
 
 
-cdef inline void add_shares(lanes* row, float factor, lanes* total, float total_factor, Shares shares) noexcept nogil:
-    cdef int k
-    if shares.topics:
-        for k in range(shares.width * LANES):
-            floats(row)[shares.topics[k]] += floats(shares.row)[k] * factor
-            floats(total)[shares.topics[k]] += floats(shares.row)[k] * total_factor
-    else:
-        for k in range(shares.width):
-            row[k] = row[k] + shares.row[k] * factor
-            total[k] = total[k] + shares.row[k] * total_factor
+cdef inline void move_into(double* totals, lanes* change, double unit, const int* topics, int width) noexcept nogil:
+    """Add a change to totals and blank it, at these topics or with NULL at all."""
+    cdef int i, k
+    for i in range(width * LANES):
+        k = topics[i] if topics else i
+        totals[k] = max(totals[k] + floats(change)[k] * unit, 0)  # Rounding can take an emptied topic below 0.
+        floats(change)[k] = 0
 
 
 def fades(long long now, const long long[:] stamps):
@@ -130,18 +127,23 @@ cdef class Tables:
     cdef inline float fade(self, Py_ssize_t row) noexcept nogil:
         return fade_of(self.clock.documents, self.words[row].stamp)
 
-    cdef inline void prefetch_word(self, Py_ssize_t row, bint with_recent) noexcept nogil:
-        prefetch(self.words + row)
-        prefetch_row(self.long_run + row * self.width, self.width)
-        if with_recent:
-            prefetch_row(self.recent + row * self.width, self.width)
+    cdef inline void prefetch_word(self, Py_ssize_t row, const int* topics, int recent_width, bint to_write) noexcept nogil:
+        """Ask for a word's rows: of the recent one, `recent_width` lanes of `topics`, or of every topic for NULL."""
+        cdef int k
+        prefetch_for(self.words + row, to_write)
+        prefetch_row(self.long_run + row * self.width, self.width, to_write)
+        if topics == NULL:
+            prefetch_row(self.recent + row * self.width, recent_width, to_write)
+        elif recent_width and self.fade(row):
+            for k in range(recent_width * LANES):
+                prefetch_for(floats(self.recent + row * self.width) + topics[k], to_write)
 
     cdef void long_run_scales(self, Scales* scales) noexcept nogil:
         cdef double per_unit = 1 / self.clock.count_unit
         cdef float* of_counts = floats(scales.of_counts)
         cdef float* of_eta = floats(scales.of_eta)
         cdef int k
-        for k in range(self.num_topics):
+        for k in range(self.width * LANES):
             of_counts[k] = <float>(self.totals[k] * per_unit)
         cdef float tokens = row_sum(scales.of_counts, self.width)
         scales.tokens = tokens
@@ -155,13 +157,18 @@ cdef class Tables:
             of_counts[k] = 1 / (of_counts[k] + eta_total * share + <float>self.seed_totals[k])
             of_eta[k] = of_counts[k] * share
 
-    cdef void recent_scales(self, Scales* scales, float word_dependency) noexcept nogil:
-        cdef float* kept = floats(scales.kept)
-        cdef float* of_recent = floats(scales.of_recent)
+    cdef void recent_scales(self, Scales* scales, const int* topics, int width, float word_dependency) noexcept nogil:
+        cdef float* totals = floats(scales.of_recent)
         cdef int k
-        for k in range(self.num_topics):
-            of_recent[k] = word_dependency / (<float>self.recent_totals[k] + RECENT_PRIOR)
-            kept[k] = 1 - word_dependency + of_recent[k] * RECENT_PRIOR
+        if topics:
+            for k in range(width * LANES):
+                totals[k] = <float>self.recent_totals[topics[k]]
+        else:
+            for k in range(width * LANES):
+                totals[k] = <float>self.recent_totals[k]
+        for k in range(width):
+            scales.of_recent[k] = splat(word_dependency) / (scales.of_recent[k] + RECENT_PRIOR)
+            scales.kept[k] = splat(1 - word_dependency) + scales.of_recent[k] * RECENT_PRIOR
 
     cdef void admit(self, const Entry* entries, int size, long long visit) noexcept nogil:
         """Note a document's size, and let the vocabulary reach its last word."""
@@ -172,26 +179,36 @@ cdef class Tables:
             clock.terms = entries[size - 1].id + 1
 
     cdef inline void add_long_run(
-        self, Entry entry, Shares shares, bint counting, lanes* change
+        self, Entry entry, Shares shares, bint counting, lanes* change, lanes* listed_change
     ) noexcept nogil:
-        """Move a word's row towards these shares, and add what that does to the topics' totals to `change`."""
+        """Move a word's row towards these shares, and add what that does to the topics' totals to `change`.
+
+        Shares over a shortlist add their own part to `listed_change`, which is over the same list.
+        """
         cdef Word* word = self.words + entry.id
         cdef lanes* row = self.long_run + <Py_ssize_t>entry.id * self.width
         cdef double weight = entry.count * self.clock.weight_unit
-        word.weight = min(word.weight + weight, max(weight, self.clock.weight_unit) / MIN_STEP)
+        word.weight = min(word.weight + weight, max(weight, self.clock.weight_unit) * MAX_MEMORY)
         cdef float kept = 1 - weight / word.weight, step = 1 - kept
         cdef float before = self.count_of(entry.id), added = entry.count if counting else 0
         word.count += added * self.clock.count_unit
-        cdef float taken = step * shares.scale, of_old = added * kept - before * step
-        cdef lanes old
+        cdef float taken = step * shares.scale, of_old = added * kept - before * step, of_new = taken * (before + added)
+        cdef lanes old, new
         cdef int j, width = self.width
-        for j in range(width):
-            old = row[j]
-            row[j] = old * kept
-            change[j] = change[j] + old * of_old
-        add_shares(row, taken, change, taken * (before + added), shares)
+        if shares.topics:
+            for j in range(width):
+                old = row[j]
+                row[j] = old * kept
+                change[j] = change[j] + old * of_old
+            add_at(row, shares.topics, shares.row, taken, shares.width)
+            add_scaled(listed_change, shares.row, of_new, shares.width)
+        else:
+            for j in range(width):
+                old, new = row[j], shares.row[j]
+                row[j] = old * kept + new * taken
+                change[j] = change[j] + old * of_old + new * of_new
 
-    cdef inline void add_recent(self, Entry entry, Shares shares, lanes* change) noexcept nogil:
+    cdef inline void add_recent(self, Entry entry, Shares shares, lanes* listed_change) noexcept nogil:
         cdef Word* word = self.words + entry.id
         cdef lanes* row = self.recent + <Py_ssize_t>entry.id * self.width
         cdef unsigned long long now = self.clock.documents
@@ -202,20 +219,8 @@ cdef class Tables:
         if not word.period:
             self.active[entry.id] = True
         word.period += entry.count
-        add_shares(row, count * face_value, change, count, shares)
-
-    cdef void add_totals(self, lanes* change, lanes* recent_change, lanes* usage) noexcept nogil:
-        cdef double unit = self.clock.count_unit
-        cdef int k
-        for k in range(self.num_topics):
-            self.totals[k] = self.totals[k] + floats(change)[k] * unit
-        for k in range(self.num_topics):
-            self.recent_totals[k] += floats(recent_change)[k]
-        for k in range(self.num_topics):
-            self.usage[k] += floats(usage)[k]
-        clear(change, self.width)
-        clear(recent_change, self.width)
-        clear(usage, self.width)
+        add_at(row, shares.topics, shares.row, count * face_value, shares.width)
+        add_scaled(listed_change, shares.row, count, shares.width)
 
     cdef inline bint is_due(self) noexcept nogil:
         return self.clock.visits >= self.clock.due_visit or self.clock.documents >= self.clock.due_document
@@ -240,8 +245,6 @@ cdef class Tables:
                 clock.count_unit *= self.forgetting
             if clock.weight_unit > 1e100:
                 self.renew_units()
-        for k in range(self.num_topics):  # Rounding can take an emptied topic below 0.
-            self.totals[k] = max(self.totals[k], 0)
         if in_order:
             clock.documents += documents
             for k in range(self.num_topics):

@@ -20,14 +20,14 @@ def _prior_of_new_words(state: State) -> np.ndarray:
     """For each topic, the prior of the words that the dictionary has gained since the model last learned."""
     if state.num_terms == state.terms:
         return np.zeros(state.num_topics)
-    blank = state.engine.word_chances(np.array([state.terms], np.intp), None, False)[:, 0]
+    blank = state.engine.topics.chances(np.array([state.terms], np.intp))[:, 0]
     return (state.num_terms - state.terms) * state.lambda_totals() * blank
 
 
 def expected_log_chances(state: State, words: np.ndarray) -> np.ndarray:
     """E[log β] for each of these words (rows) under each topic."""
     totals = state.lambda_totals()
-    chances = np.ascontiguousarray(state.engine.word_chances(words.astype(np.intp), None, False).T)
+    chances = np.ascontiguousarray(state.engine.topics.chances(words.astype(np.intp)).T)
     return digamma(chances * totals) - digamma(totals + _prior_of_new_words(state))
 
 

@@ -1,18 +1,15 @@
 """The reads that are shaped like gensim's. They ignore stream position and never change what training does next."""
 
 import logging
-import math
 from collections.abc import Iterator
 from copy import deepcopy
 from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
-from gensim import matutils
 from gensim.models import LdaModel
 from gensim.models.ldamodel import LdaState
 from scipy import sparse
-from scipy.special import digamma
 
 from .._core.chunk import Chunk
 from .._core.reader import Reader
@@ -256,21 +253,27 @@ class LdaReads(TopicHolder, LdaModel):
 
     # Topics
 
-    def _topic_rows(self, topics: Any, current: bool) -> np.ndarray:
-        for topic in () if topics is None else topics:
+    def _checked_topics(self, topics: list[int]) -> list[int]:
+        for topic in topics:
             if not -self.num_topics <= topic < self.num_topics:
                 raise IndexError(f"there is no topic {topic}: the model has topics 0 to {self.num_topics - 1}")
+        return topics
+
+    def _top_terms(self, topics: list[int] | None, topn: int, current: bool) -> list[list[tuple[int, float]]]:
         with self._lock:
-            rows = self._current_state().topics(topics, current).astype(self.dtype, copy=False)
-        return rows / rows.sum(axis=1, keepdims=True) if self.dtype.itemsize > 4 else rows
+            ids, chances = self._current_state().top_words(topics, topn, current)
+        rows = zip(ids.tolist(), chances.astype(self.dtype, copy=False), strict=True)
+        return [list(zip(*row, strict=True)) for row in rows]
 
     def get_topics(self, *, current: bool = False) -> np.ndarray:
         """Each topic's distribution over words, as a matrix of topics by words."""
-        return self._topic_rows(None, current)
+        with self._lock:
+            rows = self._current_state().topics(None, current).astype(self.dtype, copy=False)
+        return rows / rows.sum(axis=1, keepdims=True) if self.dtype.itemsize > 4 else rows
 
     def get_topic_terms(self, topicid: int, topn: int = 10, *, current: bool = False) -> list[tuple[int, float]]:
         """A topic's likeliest (word id, probability) pairs."""
-        return _top_terms(self._topic_rows([topicid], current)[0], topn)
+        return self._top_terms(self._checked_topics([topicid]), topn, current)[0]
 
     def show_topic(self, topicid: int, topn: int = 10, *, current: bool = False) -> list[tuple[str, float]]:
         """A topic's likeliest (word, probability) pairs."""
@@ -294,8 +297,9 @@ class LdaReads(TopicHolder, LdaModel):
         with self._lock:
             order = np.arange(self.num_topics) if every else np.argsort(-self.state.topic_tokens, kind="stable")
             chosen = order[: None if every else num_topics].tolist()
-            rows = self._topic_rows(None if every else chosen, current) if chosen else ()
-            words = [self._named(_top_terms(row, num_words)) for row in rows]
+            words = list(
+                map(self._named, self._top_terms(None if every else chosen, num_words, current) if chosen else ())
+            )
         shown: list[tuple[int, Any]] = list(zip(chosen, map(_formatted, words) if formatted else words, strict=True))
         for topic, description in shown if log else ():
             logger.info("topic #%i (%.3f): %s", topic, self._state.alpha[topic], description)
@@ -318,10 +322,8 @@ class LdaReads(TopicHolder, LdaModel):
             word, terms = self._vocabulary.id_of(word_id) if isinstance(word_id, str) else word_id, state.num_terms
             if not -terms <= word < terms:
                 raise IndexError(f"there is no word {word}: the model has {terms:,} words")
-            # exp(E[log β]) is below E[β], so no other topic can qualify.
-            likely = state.engine.likely_topics(word % terms, minimum) if state.terms else []
-        chances = [(topic, math.exp(digamma(count) - digamma(total))) for topic, count, total in likely]
-        return [(topic, self.dtype.type(chance)) for topic, chance in chances if chance >= minimum]
+            likely = state.engine.topics.likely_topics(word % terms, minimum) if state.terms else []
+        return [(topic, self.dtype.type(chance)) for topic, chance in likely]
 
     def diff(
         self,
@@ -362,10 +364,6 @@ def _add_rows(table: np.ndarray, ids: np.ndarray, rows: np.ndarray) -> None:
     known = np.flatnonzero(ids < len(table))
     words, places = np.unique(ids[known], return_inverse=True)
     table[words] += sparse.csr_array((np.ones(len(known), rows.dtype), (places, known)), (len(words), len(ids))) @ rows
-
-
-def _top_terms(chances: np.ndarray, topn: int) -> list[tuple[int, float]]:
-    return [(i, chances[i]) for i in np.asarray(matutils.argsort(chances, topn, reverse=True)).tolist()]
 
 
 def _formatted(words: list[tuple[str, float]]) -> str:

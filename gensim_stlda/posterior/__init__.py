@@ -145,7 +145,7 @@ def _word_chances(state: State, words: np.ndarray) -> list[np.ndarray]:
     """These words' chances under the long-run topics and under the recent ones, as words by topics."""
     alpha = state.settings.padded(state.alpha)
     all_recent = kernel.Engine(state, kernel.DirichletLink((0,), alpha, state.num_topics), (0, 1), alpha)
-    tables = (all_recent.word_chances(words, None, current) for current in (False, True))
+    tables = (all_recent.topics.chances(words, current) for current in (False, True))
     return [np.ascontiguousarray(table.T, float).clip(1e-100) for table in tables]
 
 

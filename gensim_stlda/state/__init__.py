@@ -7,10 +7,9 @@ import numpy as np
 
 from .._core.keys import Keys
 from ..settings import Settings
-from .history import History, period_dtype
+from .history import History, Reseed, period_dtype
 from .lda_state import LdaStateView
 from .learned import SMALL_ARRAYS, aligned_zeros
-from .reseeding import Reseed
 
 
 class State(LdaStateView):

@@ -1,15 +1,27 @@
-"""A bounded record of each topic's top words through the stream."""
+"""A bounded record of the topics' past: their top words through the stream, and when each was reseeded."""
 
 from dataclasses import dataclass
-from typing import Self
+from functools import cache
+from typing import NamedTuple, Self
 
 import numpy as np
+
+from .._core import kernel
 
 TOP_WORDS = 20
 MAX_PERIODS = 32
 FIRST_SPAN = 64
 
 
+class Reseed(NamedTuple):
+    """When the model had learned `document` documents, `topic` was emptied and given a theme split from `parent`."""
+
+    topic: int
+    document: int
+    parent: int
+
+
+@cache
 def period_dtype(num_topics: int) -> np.dtype:
     """A period ends at document `stop`. Its `ids` are -1 where a topic has too few words."""
     top = (num_topics, TOP_WORDS)
@@ -49,24 +61,11 @@ class History:
             period["counts"][period["ids"] < 0] = 0
         return type(self)(periods, self.start, self.span)
 
-    def without(self, topic: int) -> Self:
-        """The history with this topic's words erased. Its tokens stay, as part of each period's total."""
-        periods = tuple(period.copy() for period in self.periods)
-        for period in periods:
+    def erase(self, topic: int) -> None:
+        """Erase this topic's words. Its tokens stay, as part of each period's total."""
+        for period in self.periods:
             period["ids"][topic], period["counts"][topic] = -1, 0
-        return type(self)(periods, self.start, self.span)
 
 
 def _merged(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    ids, counts = (np.hstack([first[name], second[name]]) for name in ("ids", "counts"))
-    topics = np.arange(len(ids))[:, None]
-    order = ids.argsort(kind="stable")
-    ids, counts = ids[topics, order], counts[topics, order]
-    twice = ids[:, 1:] == ids[:, :-1]
-    counts[:, :-1] += counts[:, 1:] * twice
-    counts[:, 1:][twice], ids[:, 1:][twice] = 0, -1
-    best = (-counts).argsort(kind="stable")[:, :TOP_WORDS]
-    period = second.copy()
-    period["ids"], period["counts"] = ids[topics, best], counts[topics, best]
-    period["tokens"] += first["tokens"]
-    return period
+    return np.array((second["stop"], *kernel.merge_periods(first, second)), second.dtype)

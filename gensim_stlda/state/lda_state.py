@@ -69,7 +69,7 @@ class LdaStateView(Learned):
 
     def get_lambda(self) -> np.ndarray:
         """The counts plus the prior, topics by words."""
-        chances = self.engine.word_chances(np.arange(self.num_terms), None, False)
+        chances = self.engine.topics.chances(np.arange(self.num_terms))
         chances *= self.lambda_totals().astype(np.float32)[:, None]
         return chances
 

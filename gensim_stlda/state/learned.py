@@ -12,8 +12,7 @@ from .._core.keys import Keys
 from ..limits import max_terms
 from ..settings import Settings
 from . import upkeep
-from .history import TOP_WORDS, History, period_dtype
-from .reseeding import Reseed
+from .history import TOP_WORDS, History, Reseed, period_dtype
 
 # These mirror the structs in _core/tables.pxi, which describe the fields.
 WORD = np.dtype([("count", "f8"), ("weight", "f8"), ("stamp", "i8"), ("period", "f4"), ("eta", "f4")])
@@ -55,7 +54,7 @@ class Learned:
 
     def __copy__(self) -> Self:
         twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
+        vars(twin).update(vars(self), _engine=None)
         return twin
 
     @property
@@ -90,8 +89,12 @@ class Learned:
 
     def use_alpha(self, alpha: np.ndarray, learning_alpha: np.ndarray | None = None) -> None:
         """Set α, and the one under which words are committed, if that differs."""
-        self.alpha, self._engine = alpha.astype(np.float32), None
+        engine, self._engine = self._engine, None  # If this is interrupted, a new one is made.
+        self.alpha = alpha.astype(np.float32)
         self.learning_alpha = self.alpha if learning_alpha is None else learning_alpha.astype(np.float32)
+        if engine is not None:
+            engine.use_link(self.settings.make_link(self.alpha), self.settings.padded(self.learning_alpha))
+        self._engine = engine
 
     def set_alpha(self, alpha: Any) -> None:
         """Take α in any of the constructor's spellings."""
@@ -118,18 +121,19 @@ class Learned:
 
     # The history
 
-    def _active_words(self) -> np.ndarray:
+    def active_words(self) -> np.ndarray:
+        """Those of the open period and of the recent table."""
         return np.flatnonzero(self.active.view(bool))
 
     def open_period(self) -> np.ndarray:
         """The documents since the last period closed."""
-        top = kernel.top_words(self.engine.tables, self._active_words(), TOP_WORDS)
+        top = kernel.open_period(self.engine.tables, self.active_words(), TOP_WORDS)
         return np.array((self.numdocs, *top), period_dtype(self.num_topics))
 
     def close_period(self) -> None:
         if self.numdocs > self.history.open_since:
             self.history = self.history.closed(self.open_period())
-            words = self._active_words()
+            words = self.active_words()
             self.words["period"][words] = 0
             self.active[words] = kernel.fades(self.numdocs, self.words["stamp"][words]) > 0
 
@@ -167,7 +171,7 @@ class Learned:
 
     def recent_words(self) -> tuple[np.ndarray, np.ndarray]:
         """The words that have a recent row, and what each row is worth now."""
-        words = self._active_words()
+        words = self.active_words()
         fades = kernel.fades(self.numdocs, self.words["stamp"][words])
         return words[fades > 0], fades[fades > 0]
 
@@ -209,12 +213,12 @@ class Learned:
 
     def topics(self, which: Any = None, current: bool = False) -> np.ndarray:
         """Each word's chance under these topics, or under all."""
-        sums = np.zeros((self.num_topics if which is None else len(which), 1))
-        chances = self.engine.word_chances(np.arange(self.num_terms), which, current, sums)
-        # The engine's totals leave out words that are not yet learned, and are only as exact as float32.
-        if abs(sums - 1).max() > 2e-6:
-            chances /= sums.astype(np.float32)
-        return chances
+        return self.engine.topics.distributions(self.num_terms, which, current)
+
+    def top_words(self, which: Any, topn: int | None, current: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """The ids of these topics' likeliest words, or of all topics', and their chances."""
+        terms = self.num_terms
+        return self.engine.topics.top_words(terms, which, current, terms if topn is None else min(topn, terms))
 
     @property
     def topic_tokens(self) -> np.ndarray:

@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from .reseeding import Reseed, apply_split, find_split
+from .._core import kernel
+from .history import Reseed
 
 if TYPE_CHECKING:
     from .learned import Learned
@@ -10,6 +11,7 @@ if TYPE_CHECKING:
 MAX_ALPHA_INTERVAL = 2048
 USAGE_KEPT = 0.3  # From one refresh of α to the next.
 RESEED_INTERVAL = 128
+RESEED_WARM_UP = 1000  # Documents, before which the recent past is most of the past.
 MAX_RESEEDS_KEPT = 10_000
 
 
@@ -20,7 +22,7 @@ def attend(state: "Learned", counting: bool, in_order: bool, workers: int) -> No
         if state.learns_alpha and visits:
             state.set_alpha("auto")
         state.usage[:] *= USAGE_KEPT
-        clock["due_visit"] = visits + min(max(visits, 32), MAX_ALPHA_INTERVAL)
+        clock["due_visit"] = visits + min(max(visits, 32), workers * MAX_ALPHA_INTERVAL)
     if documents < clock["due_document"]:
         return
     if documents >= state.history.open_since + state.history.span:
@@ -35,17 +37,18 @@ def attend(state: "Learned", counting: bool, in_order: bool, workers: int) -> No
 
 def _reseed(state: "Learned") -> None:
     state.surge_bars[:] *= 0.9
-    split = find_split(state)
-    if split is None:
+    surge = kernel.largest_surge(state.engine.tables, state.surge_bars) if state.numdocs >= RESEED_WARM_UP else None
+    if surge is None:
+        return
+    if not surge.is_new_theme(state.active_words()):
+        state.surge_bars[surge.parent] = 1.5 * surge.size  # Looking again is worth it only if the surge grows.
         return
     state.close_period()
-    try:
-        apply_split(state, split)
-    finally:
-        state.recount(state.terms)
-    state.usage[[split.topic, split.parent]] = state.usage[split.parent] / 2
+    surge.split(state.active_words())
+    both = [surge.topic, surge.parent]
+    state.usage[both] = state.usage[surge.parent] / 2
     # A new topic has no long run yet, so it would seem to surge for as long as its theme lasts.
-    state.surge_bars[[split.topic, split.parent]] = 0.25, 0
+    state.surge_bars[both] = 0.25, 0
     state.clock["due_visit"] = 0
-    state.history = state.history.without(split.topic)
-    state.reseeds = [*state.reseeds[1 - MAX_RESEEDS_KEPT :], Reseed(split.topic, state.numdocs, split.parent)]
+    state.history.erase(surge.topic)
+    state.reseeds = [*state.reseeds[1 - MAX_RESEEDS_KEPT :], Reseed(surge.topic, state.numdocs, surge.parent)]
