@@ -17,6 +17,7 @@ ENGINES = {"baseline": ["-DLANES=4"]}
 if platform.machine().lower() in ("x86_64", "amd64"):
     ENGINES["avx2"] = ["-DLANES=8", "-mavx2", "-mfma", "-mprfchw"]
     ENGINES["avx512"] = ["-DLANES=16", "-mavx512f", "-mfma", "-mprfchw"]
+OTHERS = ["assignments", "chunk", "cohesion", "cpu", "divergence", "keys", "reader", "results", "rows", "transitions"]
 
 
 def extension(name, flags=()):
@@ -30,8 +31,7 @@ def extension(name, flags=()):
 
 setup(
     ext_modules=cythonize(
-        [extension(name) for name in ("chunk", "reader", "keys", "results", "cohesion", "transitions", "cpu")]
-        + [extension(name, flags) for name, flags in ENGINES.items()],
+        [extension(name, flags) for name, flags in ENGINES.items()] + [extension(name) for name in OTHERS],
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={"language_level": 3, "cdivision": True, "wraparound": False}
         | dict.fromkeys(["boundscheck", "initializedcheck"], CHECKED),

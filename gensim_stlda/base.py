@@ -27,6 +27,7 @@ from .progress import with_progress
 from .saving.storage import Location
 from .settings import Dependency, Settings, check_whole
 from .state import State
+from .state.passes import ONLY_PASS, Pass
 from .trace import Recorder, Step, Trace, blank_outputs
 from .training import plan_passes, spools, uninterrupted
 from .vocabulary import Vocabulary
@@ -194,12 +195,12 @@ class StreamModel(Drift, Insights, PosteriorSampling):
             self._expect(documents)  # One thread learns a corpus exactly as it would the documents one by one.
         learned = 0
         try:
-            plan = self._several_passes(chunks, passes, progress) if passes > 1 else [(0, chunks, True, True)]
-            for number, part, counting, in_order in plan:
+            plan = self._several_passes(chunks, passes, progress) if passes > 1 else [(0, ONLY_PASS, chunks)]
+            for number, kind, part in plan:
                 for chunk in part:
                     with self._lock, uninterrupted(chunk):
-                        self._learn(chunk, counting, in_order, self.workers)
-                        learned += len(chunk) * counting
+                        self._learn(chunk, kind, self.workers)
+                        learned += len(chunk) * kind.first
                 self._end_pass(number, learned, callback)
         except BaseException as error:
             say_what_was_learned(error, learned)
@@ -209,18 +210,18 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         with closing(spools(chunks)) as parts:
             for spool in parts:
                 self._expect(spool.documents)
-                for number, (part, *kind) in enumerate(plan_passes(spool, passes, self._state, self.workers)):
+                for number, (kind, part) in enumerate(plan_passes(spool, passes, self._state, self.workers)):
                     title = f"pass {number + 1} of {passes}"
-                    yield number, with_progress(part, progress, spool.documents, title), *kind
+                    yield number, kind, with_progress(part, progress, spool.documents, title)
 
     def _expect(self, documents: int) -> None:
         with self._lock:
             self._state.history = self._state.history.expecting(documents)
 
-    def _learn(self, chunk: Chunk, counting: bool, in_order: bool, workers: int, outputs: Any = None) -> None:
+    def _learn(self, chunk: Chunk, kind: Pass, workers: int, outputs: Any = None) -> None:
         """Under the lock."""
         state, chunk = self._lesson(chunk)
-        state.learn(chunk, counting, in_order, workers, outputs)
+        state.learn(chunk, kind, workers, outputs)
 
     def _start_callbacks(self) -> Callback:
         callback = Callback(self.callbacks)
@@ -240,7 +241,7 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         chunk = self._pack(bow, key)
         mixtures, scores = outputs = blank_outputs(1, self._state.num_topics)
         with self._lock:
-            self._learn(chunk, True, True, 1, outputs)
+            self._learn(chunk, ONLY_PASS, 1, outputs)
         return Step(mixtures[0].astype(self.dtype, copy=False), *scores.tolist()[0][:-1])
 
     def trace(self, corpus: Corpus, keys: KeyList = None, learn: bool = True, *, progress: bool = False) -> Trace:
@@ -257,7 +258,7 @@ class StreamModel(Drift, Insights, PosteriorSampling):
                 outputs = blank_outputs(len(chunk), self.num_topics)
                 with self._lock, uninterrupted(chunk):
                     if scratch is None:
-                        self._learn(chunk, True, True, 1, outputs)
+                        self._learn(chunk, ONLY_PASS, 1, outputs)
                     else:
                         self._state_to_read(chunk.numbering).engine.follow(chunk, scratch, outputs)
                     recorder.add(chunk, *outputs)

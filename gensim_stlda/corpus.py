@@ -6,10 +6,13 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
+import smart_open
+from gensim.corpora import MmCorpus
 from gensim.matutils import Sparse2Corpus
 from scipy import sparse
 
-from ._core.reader import Reader, SparseReader
+from ._core.reader import Reader
+from ._core.rows import Row, csr_rows, matrix_market_rows
 from .errors import DocumentError
 from .limits import MAX_DOCUMENT_PAIRS
 from .vocabulary import Vocabulary
@@ -95,13 +98,25 @@ def read_chunks(
             raise DocumentError(f"there are {len(keys)} keys for {documents} documents. Give one key each")
         keys = iter(keys)
     limits = workers * min(max_documents, CHUNK_CELLS // 8 // num_topics), chunk_entries(num_topics, workers)
-    if type(corpus) is not list:
-        if type(corpus) is Sparse2Corpus:
-            return SparseReader(_as_csr(corpus.sparse.T), keys, vocabulary, *limits)
-        if sparse.issparse(corpus):
-            _check_orientation(corpus, vocabulary.size())
-            return SparseReader(_as_csr(corpus), keys, vocabulary, *limits)
-    return Reader(iter(corpus), keys, vocabulary, *limits)
+    return Reader(iter(corpus) if type(corpus) is list else _documents(corpus, vocabulary), keys, vocabulary, *limits)
+
+
+def _documents(corpus: Any, vocabulary: Vocabulary) -> Iterator:
+    """Matrices are read without gensim's tuples. A subclass may yield something else, so it is only iterated."""
+    if type(corpus) is Sparse2Corpus:
+        return csr_rows(_as_csr(corpus.sparse.T))
+    if sparse.issparse(corpus):
+        _check_orientation(corpus, vocabulary.size())
+        return csr_rows(_as_csr(corpus))
+    if type(corpus) is MmCorpus and isinstance(corpus.input, str):
+        return _file_rows(corpus)
+    return iter(corpus)
+
+
+def _file_rows(corpus: MmCorpus) -> Iterator[Row]:
+    with smart_open.open(corpus.input, "rb") as file:
+        corpus.skip_headers(file)
+        yield from matrix_market_rows(file, corpus.num_docs, corpus.transposed)
 
 
 def _check_orientation(matrix: Any, num_terms: int) -> None:

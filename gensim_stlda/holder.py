@@ -3,6 +3,7 @@
 import threading
 from itertools import islice
 from typing import Any, Self
+from weakref import WeakMethod
 
 from gensim.utils import FakeDict
 
@@ -26,14 +27,14 @@ class TopicHolder(Persistent):
         self._lock = threading.RLock()
         self._hold(state, vocabulary, vocabulary.numbering())
 
-    def _keep_edits(self) -> None:
-        """A renumbered state that was only for reading becomes the real one, once the user has written to it."""
-        if self._renumbered is not None and self._renumbered[2].edited and self._renumbered[2] is not self._state:
-            self._hold(self._renumbered[2], self._vocabulary, self._renumbered[0])
+    def _adopt(self, state: State) -> None:
+        """A renumbered state that was only for reading becomes the real one when the user writes to it."""
+        with self._lock:
+            if self._renumbered is not None and self._renumbered[2] is state:
+                self._hold(state, self._vocabulary, self._renumbered[0])
 
     def _state_to_read(self, numbering: Numbering) -> State:
         """The state with its rows in this numbering. No learned row is dropped, since the words may come back."""
-        self._keep_edits()
         if numbering is self._numbering or numbering is None or self._numbering is None:
             return self._state
         (read, read_size, state), size = self._renumbered or (None, 0, self._state), len(numbering)
@@ -44,7 +45,6 @@ class TopicHolder(Persistent):
 
     def _state_to_teach(self, numbering: Numbering, size: int | None = None) -> State:
         """The same, for good. Only the numbering's first `size` words keep their rows, if `size` is given."""
-        self._keep_edits()
         if numbering is not self._numbering and numbering is not None and self._numbering is not None:
             size = len(numbering) if size is None else size
             read, read_size, state = self._renumbered or (None, 0, self._state)
@@ -58,11 +58,12 @@ class TopicHolder(Persistent):
         words = dict(islice(dict(numbering).items(), size))
         if keeps_ids(self._numbering or {}, words, self._state.terms):
             return self._state
-        return self._state.renumbered(old_ids(self._numbering or {}, words))
+        state = self._state.renumbered(old_ids(self._numbering or {}, words))
+        state.on_edit = WeakMethod(self._adopt)
+        return state
 
     def _lesson(self, chunk: Chunk) -> tuple[State, Chunk]:
         """The state to teach and the chunk to teach it, in one numbering."""
-        self._keep_edits()
         old, new = chunk.numbering, self._numbering
         if old is new or not chunk.num_entries:
             self._renumbered = None
@@ -113,7 +114,6 @@ class TopicHolder(Persistent):
         return pack(bow, key, self._vocabulary)
 
     def _to_record(self, ignore: frozenset[str]) -> Record:
-        self._keep_edits()
         nameless = "id2word" in ignore
         values, arrays = (self._current_state() if nameless else self._state).to_record()
         if nameless:

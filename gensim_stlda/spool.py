@@ -16,12 +16,16 @@ PIECE_ENTRIES = 1024
 
 
 class Spool:
-    """Holds chunks of one numbering, in memory while they are few and in a temporary file after that."""
+    """Holds chunks of one numbering, in memory while they are few and in a temporary file after that.
+
+    A chunk that it gives back lasts until it gives the next.
+    """
 
     def __init__(self, numbering: Numbering) -> None:
         self.numbering = numbering
         self.documents = 0
         self._known_words = 0
+        self._chunk = Chunk(numbering)
         self._pieces = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115 - closed by `close`
         self._keys = SpooledTemporaryFile(IN_MEMORY_BYTES // 8)  # noqa: SIM115
         self._offsets = array("q", [0])
@@ -47,7 +51,7 @@ class Spool:
     def in_order(self) -> Iterator[Chunk]:
         self._keys.seek(0)
         for start, stop in zip(self._chunk_ends, self._chunk_ends[1:], strict=False):
-            chunk = self._chunk(self._read(start, stop))
+            chunk = self._refilled([self._read(start, stop)])
             chunk.keys = pickle.load(self._keys)
             yield chunk
 
@@ -59,15 +63,15 @@ class Spool:
             pieces.append(self._read(i, i + 1))
             size += len(pieces[-1]) // 8
             if size >= chunk_entries or not left:
-                chunk = self._chunk(b"".join(pieces))
+                chunk = self._refilled(pieces)
                 chunk.shuffle(int(random.integers(2**63)))
                 yield chunk
                 pieces, size = [], 0
 
-    def _chunk(self, pieces: bytes) -> Chunk:
-        chunk = Chunk.from_pieces(pieces, self.numbering)
-        chunk.known_words = self._known_words
-        return chunk
+    def _refilled(self, pieces: list[bytes]) -> Chunk:
+        self._chunk.refill(pieces)
+        self._chunk.known_words = self._known_words
+        return self._chunk
 
     def _read(self, start: int, stop: int) -> bytes:
         self._pieces.seek(self._offsets[start])

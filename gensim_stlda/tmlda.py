@@ -276,8 +276,8 @@ class TmLdaModel(TopicHolder):
 
     def _to_record(self, ignore: frozenset[str]) -> Record:
         values, arrays = super()._to_record(ignore)
-        _, (_, max_keys, slots, mixtures) = self._keys.__reduce__()
-        values |= {"half_life": self.half_life, "window": self.window, "max_keys": max_keys, "slots": slots}
+        slots, mixtures = self._keys.contents()
+        values |= {"half_life": self.half_life, "window": self.window, "max_keys": self.max_keys, "slots": slots}
         return values, arrays | self._transitions.arrays | {"last_mixtures": mixtures}
 
     def _restore(self, values: dict[str, Any], arrays: dict[str, Any]) -> None:

@@ -12,9 +12,7 @@ from ._core.chunk import Chunk
 from .corpus import chunk_entries
 from .spool import Spool
 from .state import State
-
-# A pass: its chunks, whether it adds to the words' counts, and whether it follows the stream's order.
-Pass = tuple[Iterable[Chunk], bool, bool]
+from .state.passes import Pass
 
 _STOP_SIGNALS: tuple[int, ...] = signal.SIGTERM, signal.SIGINT  # A service's handler for either may save the model.
 _NOTHING = nullcontext()
@@ -46,7 +44,7 @@ def spools(chunks: Iterable[Chunk]) -> Generator[Spool, None, None]:
         spool.close()
 
 
-def plan_passes(spool: Spool, passes: int, state: State, workers: int) -> Iterator[Pass]:
+def plan_passes(spool: Spool, passes: int, state: State, workers: int) -> Iterator[tuple[Pass, Iterable[Chunk]]]:
     """Only the last pass needs the stream's order. Shuffling the others keeps a drifting stream's start in mind."""
     random = np.random.default_rng([state.settings.seed, state.numdocs])
     entries = chunk_entries(state.num_topics, workers)
@@ -54,7 +52,7 @@ def plan_passes(spool: Spool, passes: int, state: State, workers: int) -> Iterat
         first, last = number == 0, number == passes - 1
         # Counts fade in the order in which they are added.
         ordered = last or (first and state.settings.half_life is not None)
-        yield spool.in_order() if ordered else spool.shuffled(random, entries), first, last
+        yield Pass(first, last, last), spool.in_order() if ordered else spool.shuffled(random, entries)
 
 
 def uninterrupted(chunk: Chunk) -> AbstractContextManager:

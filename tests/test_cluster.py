@@ -19,6 +19,7 @@ from streams import assert_same_model, planted_stream
 from gensim_stlda import DocumentError, StreamingLdaModel, cluster, evaluation
 from gensim_stlda.cluster import rounds
 from gensim_stlda.cluster.shards import pack_shard
+from gensim_stlda.state.passes import Pass
 
 dask = pytest.importorskip("dask")
 bag = pytest.importorskip("dask.bag")
@@ -108,7 +109,7 @@ def test_lanes_add_up_to_the_true_counts_in_any_grouping(corpus, lanes, half_lif
     model = StreamingLdaModel([bow[:5] for bow in corpus[:900]], 8, half_life=half_life)
     shared, blocks = rounds.long_run_of(model.state), pack_shard(corpus[900:1476], None, 0, 8, None)
     terms = [
-        rounds.learn_lane(shared, rounds.Lane(number, [576 // lanes] * lanes, True, True), order, blocks)
+        rounds.learn_lane(shared, rounds.Lane(number, [576 // lanes] * lanes, Pass(True, True, False)), order, blocks)
         for number, order in enumerate(np.split(np.arange(18), lanes))
     ]
     total = rounds.add_lanes(*terms)
@@ -123,14 +124,17 @@ def test_lanes_add_up_to_the_true_counts_in_any_grouping(corpus, lanes, half_lif
 
 def test_rounds_start_on_one_lane_and_visit_each_block_once_a_pass():
     sizes = np.random.default_rng(0).integers([1, 0], [33, 4000], (50_000, 2))
-    plan = list(rounds.plan_rounds(sizes, 49_900, 2, 100, StreamingLdaModel(num_topics=20).state))
+    homes = np.arange(len(sizes)) // 250 % 100
+    plan = list(rounds.plan_rounds(sizes, homes, 49_900, 2, 100, StreamingLdaModel(num_topics=20).state))
     widths = [len(step.lanes) for step in plan[0]]
     assert widths[0] == 1 and max(widths) == 100 and widths[:-1] == sorted(widths[:-1]) and len(widths) < 25
-    counted = [step for step in plan[0] if step.lanes[0].counting]
+    counted = [step for step in plan[0] if step.lanes[0].kind.first]
     for steps, blocks in (counted, 50_000), (plan[1], 49_900):
         assert sorted(np.concatenate([lane for step in steps for lane in step.blocks])) == list(range(blocks))
     work = [sizes[lane, 1].sum() for lane in plan[1][0].blocks]
     assert max(work) < 1.05 * np.mean(work)
+    at_home = np.concatenate([homes[lane] == number for step in plan[1] for number, lane in enumerate(step.blocks)])
+    assert at_home.mean() > 0.9
 
 
 # On the cluster

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ..state.learned import Learned
+from ..state.passes import Pass
 from .chunk import Chunk
 from .keys import Keys
 
@@ -35,7 +36,7 @@ class TopicReader:
     def top_words(
         self, num_terms: int, topics: Sequence[int] | None, current: bool, size: int
     ) -> tuple[np.ndarray, np.ndarray]: ...
-    def likely_topics(self, word: int, minimum: float) -> list[tuple[int, float]]: ...
+    def likely_topics(self, word: int, minimum: float, number: type) -> list[tuple[int, float]]: ...
 
 class Link:
     state_rows: int
@@ -68,8 +69,8 @@ class Engine:
         self,
         chunk: Chunk,
         start: int,
-        keys: Keys | None,
-        counting: bool,
+        keys: Keys,
+        kind: Pass,
         workers: int,
         outputs: tuple[np.ndarray, np.ndarray] | None = None,
     ) -> int: ...

@@ -62,10 +62,11 @@ cdef class Chunk:
         """Accept the entries just written as one document."""
         cdef Entry* entries = self.entries + self.num_entries
         cdef Py_ssize_t i
+        cdef bint unsorted = False
         for i in range(1, size):
-            if entries[i].id <= entries[i - 1].id:
-                size = sort_and_merge(entries, size)
-                break
+            unsorted |= entries[i].id <= entries[i - 1].id
+        if unsorted:
+            size = sort_and_merge(entries, size)
         if size:
             if self.num_entries == 0 and self.numbering is not None:
                 self.known_words = len(self.numbering)
@@ -102,21 +103,23 @@ cdef class Chunk:
                 first, entries = d + 1, 0
         return pieces
 
-    @staticmethod
-    def from_pieces(bytes joined not None, numbering):
-        """The chunk that holds these pieces of other chunks, joined end to end."""
-        cdef Chunk chunk = Chunk(numbering)
-        cdef const Entry* cursor = <const Entry*><const char*>joined
-        cdef const Entry* end = cursor + len(joined) // sizeof(Entry)
-        chunk.reserve(end - cursor)
-        while cursor < end:
-            if not 0 <= cursor.id < end - cursor:
-                raise OSError("the temporary copy of the corpus is damaged")
-            chunk.reserve(cursor.id)
-            memcpy(chunk.entries + chunk.num_entries, cursor + 1, cursor.id * sizeof(Entry))
-            chunk.close_document(cursor.id)
-            cursor += cursor.id + 1
-        return chunk
+    def refill(self, pieces):
+        """Hold these pieces of other chunks instead. Memory that is used again costs no page faults."""
+        cdef const Entry* cursor
+        cdef const Entry* end
+        cdef bytes joined
+        self.size = self.num_entries = self.num_terms = self.longest = 0
+        self.keys = None
+        for joined in pieces:
+            cursor = <const Entry*><const char*>joined
+            end = cursor + len(joined) // sizeof(Entry)
+            while cursor < end:
+                if not 0 <= cursor.id < end - cursor:
+                    raise OSError("the temporary copy of the corpus is damaged")
+                self.reserve(cursor.id)
+                memcpy(self.entries + self.num_entries, cursor + 1, cursor.id * sizeof(Entry))
+                self.close_document(cursor.id)
+                cursor += cursor.id + 1
 
     def renumbered(self, const Py_ssize_t[::1] new_ids, numbering):
         """The same documents in another numbering, without the words whose new id is -1."""

@@ -16,4 +16,4 @@ cdef extern from *:
 
 def instruction_sets():
     """The names of the engines that run here, the fastest last."""
-    return ["baseline"] + ["avx2"] * HAS_AVX2 + ["avx512"] * HAS_AVX512
+    return ["baseline"] + [name for name, runs in (("avx2", HAS_AVX2), ("avx512", HAS_AVX512)) if runs]

@@ -121,17 +121,17 @@ cdef class Engine:
     def is_due(self):
         return self.tables.is_due()
 
-    def learn(self, Chunk chunk not None, Py_ssize_t start, Keys keys, bint counting, int workers, outputs=None):
+    def learn(self, Chunk chunk not None, Py_ssize_t start, Keys keys not None, kind, int workers, outputs=None):
         """Learn from `start` until the chunk ends or the clock is due, and return the next document's position.
 
-        With `keys`, which must have assigned the chunk, the documents are in stream order.
+        `kind` is a `Pass`. If it is in order, `keys` must have assigned the chunk.
         """
         cdef Task task
         memset(&task, 0, sizeof(task))
-        task.learning, task.counting, task.in_order = True, counting, keys is not None
+        task.learning, (task.first, task.last, task.in_order) = True, kind
         if start < 0 or not self.has_room(chunk):
             raise ValueError("the chunk does not fit the tables")
-        if keys is not None:
+        if task.in_order:
             self.check_keys(keys)
             task.links = keys.data
         if outputs is not None:
@@ -202,16 +202,11 @@ cdef class Engine:
     def predict_words(self, Chunk chunk not None, Keys keys not None, const Py_ssize_t[::1] words, int num_terms):
         """The chance of each of `words`, among `num_terms` words of which the last may be new to the tables."""
         mixture = np.zeros((1, self.tables.width * LANES), np.float32)
-        chances = np.empty(words.shape[0])
-        cdef lanes* weights = <lanes*>first_float(mixture)
-        cdef double[::1] out = chances
-        cdef Fit fit = self.predict(chunk, keys, floats(weights))
-        cdef Py_ssize_t i, terms = self.tables.clock.terms
-        fit.use_topics(NULL, self.tables.width, posterior_mean(&self.word_weights, &fit.word_belief))
-        cdef double total = (terms > 0) + max(num_terms - terms, 0) * fit.chance(terms, weights)
-        for i in range(words.shape[0]):
-            out[i] = fit.chance(self.tables.row_of(words[i]), weights) / total
-        return chances
+        cdef float* weights = first_float(mixture)
+        cdef Fit fit = self.predict(chunk, keys, weights)
+        cdef TopicReader topics = self.topics
+        cdef float word_dependency = posterior_mean(&self.word_weights, &fit.word_belief)
+        return topics.next_words(words, num_terms, <lanes*>weights, word_dependency)
 
 
 cdef float* first_float(matrix) except? NULL:

@@ -114,7 +114,8 @@ cdef class Fit:
         cdef int width = tables.width
         cdef lanes* rows = <lanes*>self.row_space.reserve((11 + 2 * GRID) * width * sizeof(lanes))
         self.all_scales = Scales(rows, rows + width, NULL, NULL, 0)
-        self.scales = self.scale_space = Scales(rows + 2 * width, rows + 3 * width, rows + 4 * width, rows + 5 * width, 0)
+        self.scale_space = Scales(rows + 2 * width, rows + 3 * width, rows + 4 * width, rows + 5 * width, 0)
+        self.scales = self.scale_space
         self.all_prior, self.all_counts = rows + 6 * width, rows + 7 * width
         self.prior, self.weights, self.spare = rows + 8 * width, rows + 9 * width, rows + 10 * width
         self.all_shifts, self.shift_space = rows + 11 * width, rows + (11 + GRID) * width
@@ -188,28 +189,23 @@ cdef class Fit:
 
     cdef void load(self, Draft draft, uint64_t random, bint known_only) noexcept nogil:
         """Take on a document, after `expect`: find each of its words' chance under each topic."""
-        cdef int i, head = recent_width(&draft) if self.word_dependency else 0
-        cdef Py_ssize_t row
-        cdef float count
-        self.draft, self.random = draft, random
-        self.length = self.unknown = 0
+        cdef int i
+        cdef float count, length = 0, unknown = 0
+        self.draft, self.random, self.length = draft, random, 0
         self.tables.long_run_scales(&self.all_scales)
         if draft.topics:
             self.blend_priors(self.topic_belief.prior, 0)
             choose_topics(self)
         self.narrow_scales()
-        for i in range(-LOOK_AHEAD, draft.size):
-            if i + LOOK_AHEAD < draft.size:
-                self.tables.prefetch_word(self.tables.row_of(draft.entries[i + LOOK_AHEAD].id), draft.topics, head, False)
-            if i < 0:
-                continue
-            row, count = self.tables.row_of(draft.entries[i].id), draft.entries[i].count
-            self.gather(row, draft.shares + i * draft.width, self.chances + i * draft.width)
-            if not self.tables.knows(row):
-                self.unknown += count
+        self.gather(draft.entries, draft.size, draft.width, draft.shares, self.chances, True)
+        for i in range(draft.size):
+            count = draft.entries[i].count
+            if not self.tables.knows(self.tables.row_of(draft.entries[i].id)):
+                unknown += count
                 count = 0 if known_only else count
             draft.tokens[i] = Token(count, 0, 0, NOT_HELD)
-            self.length += count
+            length += count
+        self.length, self.unknown = length, unknown
         copy(self.prior, self.narrow(self.link.alpha, self.spare), draft.width)
         copy(self.weights, self.prior, draft.width)
 
@@ -219,29 +215,51 @@ cdef class Fit:
         if self.word_dependency:
             self.tables.recent_scales(&self.scales, self.draft.topics, self.draft.width, self.word_dependency)
 
-    cdef inline void gather(self, Py_ssize_t row, lanes* long_run, lanes* current) noexcept nogil:
-        """Write a word's chance under each current topic and, where those differ, under each long-run one."""
-        cdef int j, width = self.draft.width
-        cdef Py_ssize_t offset = row * self.tables.width
+    cdef inline void gather(
+        self, const Entry* entries, int size, int width, lanes* long_run, lanes* current, bint scattered
+    ) noexcept nogil:
+        """Write each word's chance under each current topic and, where those differ, under each long-run one."""
+        # Writing a row could change any field, as far as the compiler knows, so these are read once.
+        cdef int i, j, head = recent_width(&self.draft) if self.word_dependency else 0
+        cdef Py_ssize_t row, stride = self.tables.width
+        cdef Py_ssize_t terms = self.tables.clock.terms, seeded = self.tables.num_seeded
+        cdef const int* topics = self.draft.topics
+        cdef const Word* words = self.tables.words
+        cdef const lanes* table = self.tables.long_run
+        cdef const lanes* source
         cdef Scales scales = self.scales
-        cdef float count = self.tables.count_of(row)
-        cdef float eta = self.tables.words[row].eta + <float>self.tables.eta_per_count * count
-        cdef const lanes* source = self.narrow(self.tables.long_run + offset, self.spare)
-        if not self.word_dependency:
+        cdef double per_unit = 1 / self.tables.clock.count_unit
+        cdef float count, eta, eta_per_count = self.tables.eta_per_count
+        if not head:
             long_run = current
-        for j in range(width):
-            long_run[j] = source[j] * count * scales.of_counts[j] + scales.of_eta[j] * eta
-        if row < self.tables.num_seeded:
-            source = self.narrow(self.tables.seeds + offset, self.spare)
+        for i in range(min(size, LOOK_AHEAD) if scattered else 0):
+            self.tables.prefetch_word(min(entries[i].id, terms), topics, head, False)
+        for i in range(size):
+            if scattered and i + LOOK_AHEAD < size:
+                self.tables.prefetch_word(min(entries[i + LOOK_AHEAD].id, terms), topics, head, False)
+            row = min(entries[i].id, terms)
+            count = words[row].count * per_unit
+            eta, source = words[row].eta + eta_per_count * count, pick(table + row * stride, topics, width, self.spare)
             for j in range(width):
-                long_run[j] = long_run[j] + source[j] * scales.of_counts[j]
-        if not self.word_dependency:
-            return
+                long_run[j] = source[j] * count * scales.of_counts[j] + scales.of_eta[j] * eta
+            if row < seeded:
+                source = pick(self.tables.seeds + row * stride, topics, width, self.spare)
+                for j in range(width):
+                    long_run[j] = long_run[j] + source[j] * scales.of_counts[j]
+            if head:
+                self.add_recent_use(row, long_run, current, scales, head)
+            long_run, current = long_run + width, current + width
+
+    cdef inline void add_recent_use(
+        self, Py_ssize_t row, const lanes* long_run, lanes* current, Scales scales, int head
+    ) noexcept nogil:
         cdef float fade = self.tables.fade(row)
-        cdef int head = recent_width(&self.draft) if fade else 0
-        source = pick(self.tables.recent + offset, self.draft.topics, head, self.spare)
+        cdef int j, width = self.draft.width
+        head = head if fade else 0
+        cdef const lanes* recent = self.tables.recent + row * self.tables.width
+        recent = pick(recent, self.draft.topics, head, self.spare)
         for j in range(head):
-            current[j] = long_run[j] * scales.kept[j] + source[j] * fade * scales.of_recent[j]
+            current[j] = long_run[j] * scales.kept[j] + recent[j] * fade * scales.of_recent[j]
         for j in range(head, width):
             current[j] = long_run[j] * scales.kept[j]
 
@@ -413,14 +431,3 @@ cdef class Fit:
         self.count_topics()
         self.add_mixture(mixture, 1)
         self.draft, self.weights = draft, weights
-
-    cdef void use_topics(self, int* topics, int width, float word_dependency) noexcept nogil:
-        """Drop the document, and let `gather` serve these topics at this weight of recent word use."""
-        self.draft = Draft(NULL, 0, width, topics, NULL, NULL)
-        self.word_dependency = word_dependency
-        self.tables.long_run_scales(&self.all_scales)
-        self.narrow_scales()
-
-    cdef float chance(self, Py_ssize_t row, const lanes* mixture) noexcept nogil:
-        self.gather(row, self.weights, self.prior)
-        return dot(self.prior, mixture, self.draft.width)

@@ -71,7 +71,7 @@ cdef class Job:
             (<Run>self.runs[r]).finish(&self.task)
             documents += (<Run>self.runs[r]).size
         if self.task.learning and documents:
-            self.tables.tick(documents, self.task.counting, self.task.in_order)
+            self.tables.tick(documents, self.task.first, self.task.last)
 
     cdef void work_alone(self) noexcept nogil:
         cdef unsigned mode = flush_denormals()

@@ -25,8 +25,12 @@ cdef class Keys:
         ):
             raise ValueError("the keys do not match their rows")
 
+    def contents(self):
+        """The `slots` and `rows` that would make these keys again."""
+        return list(self.slots.items()), self.rows[:len(self.slots)]
+
     def __reduce__(self):
-        return Keys, (self.width, self.max_keys, list(self.slots.items()), self.rows[:len(self.slots)])
+        return Keys, (self.width, self.max_keys, *self.contents())
 
     def __len__(self):
         return len(self.slots)

@@ -29,9 +29,12 @@ cdef extern from * nogil:
         return f * (lanes)((whole + 127) << 23);
     }
 
-    static inline lanes first_halves(lanes a, lanes b) { return LANEWISE(lanes, i % 2 ? b[i / 2] : a[i / 2]); }
-    static inline lanes second_halves(lanes a, lanes b) {
-        return LANEWISE(lanes, i % 2 ? b[(LANES + i) / 2] : a[(LANES + i) / 2]);
+    static inline lanes interleaved(lanes a, lanes b, int start) {
+    #ifdef __clang__
+        return LANEWISE(lanes, i % 2 ? b[start + i / 2] : a[start + i / 2]);
+    #else
+        return __builtin_shuffle(a, b, LANEWISE(tags, start + i / 2 + i % 2 * LANES));
+    #endif
     }
     static inline unsigned lanes_above(lanes a, lanes b) {
     #if defined(__AVX512F__) && LANES == 16
@@ -81,8 +84,7 @@ cdef extern from * nogil:
     float lane_sum(lanes x)
     lanes truncated(lanes x)
     lanes exp_lanes(lanes x)  # For x <= 0, to six digits.
-    lanes first_halves(lanes a, lanes b)  # Interleaved.
-    lanes second_halves(lanes a, lanes b)
+    lanes interleaved(lanes a, lanes b, int start)
     unsigned lanes_above(lanes a, lanes b)  # A bit for each lane.
     int lowest_bit "__builtin_ctz"(unsigned bits)
 
@@ -121,8 +123,8 @@ cdef inline void transpose_square(const lanes* rows, int width, lanes* columns) 
         columns[i] = rows[i * width]
     while done < LANES:
         for i in range(LANES // 2):
-            shuffled[2 * i] = first_halves(columns[i], columns[i + LANES // 2])
-            shuffled[2 * i + 1] = second_halves(columns[i], columns[i + LANES // 2])
+            shuffled[2 * i] = interleaved(columns[i], columns[i + LANES // 2], 0)
+            shuffled[2 * i + 1] = interleaved(columns[i], columns[i + LANES // 2], LANES // 2)
         for i in range(LANES):
             columns[i] = shuffled[i]
         done *= 2
@@ -137,8 +139,9 @@ cdef void transpose(
     for j in range(width):
         for i in range(num_rows // LANES):
             transpose_square(rows + i * LANES * width + j, width, square)
-            for k in range(min(LANES, num_columns - j * LANES)):
-                (<lanes*>(out + (j * LANES + k) * stride))[i] = square[k]
+            for k in range(LANES):
+                if j * LANES + k < num_columns:
+                    (<lanes*>(out + (j * LANES + k) * stride))[i] = square[k]
     for i in range(num_rows - num_rows % LANES, num_rows):
         for k in range(num_columns):
             out[k * stride + i] = floats(rows + i * width)[k]

@@ -8,6 +8,7 @@ from cpython.object cimport PyObject
 from cpython.tuple cimport PyTuple_CheckExact, PyTuple_GET_ITEM, PyTuple_GET_SIZE
 
 from .chunk cimport Chunk, Entry, prefetch
+from .rows cimport Pair, Row
 
 import pickle
 from collections.abc import Mapping
@@ -59,6 +60,7 @@ cdef inline bint plain_pair(PyObject* pair, double* word, double* count) noexcep
     )
 
 
+@cython.final
 @cython.auto_pickle(False)
 cdef class Reader:
     """An iterator of chunks over an iterator of documents.
@@ -121,7 +123,6 @@ cdef class Reader:
             self.append(document)
         return 0
 
-    @cython.final
     cdef inline bint is_full(self) noexcept:
         return self.chunk.size >= self.max_documents or self.chunk.num_entries >= self.max_entries
 
@@ -136,7 +137,10 @@ cdef class Reader:
         self.filled, self.tokens = 0, 0
         if self.given_ids is not None:
             self.given_ids.append([])
-        self.write(document)
+        if type(document) is Row:
+            self.write_row(document)
+        else:
+            self.write(document if type(document) is list else self.as_list(document))
         if self.tokens > MAX_TOKENS:
             self.refuse(f"its counts add up to {self.tokens:g}, past the limit of {MAX_TOKENS:g}. Split it")
         if self.keys is not None:
@@ -145,8 +149,14 @@ cdef class Reader:
         self.position += 1
         return 0
 
-    cdef int write(self, document) except -1:
-        cdef list pairs = document if type(document) is list else self.as_list(document)
+    cdef int write_row(self, Row row) except -1:
+        cdef Pair pair
+        self.reserve(row.size)
+        for pair in row.pairs[:row.size]:
+            self.add(pair.word, pair.count)
+        return 0
+
+    cdef int write(self, list pairs) except -1:
         cdef Py_ssize_t i, size = len(pairs)
         cdef double word = 0, count = 0
         self.reserve(size)
@@ -160,13 +170,11 @@ cdef class Reader:
             self.add(word, count)
         return 0
 
-    @cython.final
     cdef inline int reserve(self, Py_ssize_t size) except -1:
         if size > MAX_PAIRS:
             self.refuse(f"it has more than {MAX_DOCUMENT_PAIRS:,} (word id, count) pairs, which is the limit. Split it")
         return self.chunk.reserve(size)
 
-    @cython.final
     cdef inline int add(self, double word, double count) except -1:
         if not (0 <= word < self.id_limit and <int>word == word and 0 <= count <= MAX_TOKENS):
             self.check_again(word, count)
@@ -235,41 +243,6 @@ cdef class Reader:
 
     cdef int refuse(self, str cause) except -1:
         raise DocumentError(f"document {self.position}: {cause}") from None
-
-
-cdef class SparseReader(Reader):
-    """Reads the rows of a CSR matrix straight from its arrays."""
-
-    cdef object matrix
-    cdef const long long[::1] indptr, indices
-    cdef const double[::1] data
-    cdef Py_ssize_t window_start, num_stored
-
-    def __init__(self, matrix, keys, vocabulary, max_documents, max_entries):
-        super().__init__(iter(range(matrix.shape[0])), keys, vocabulary, max_documents, max_entries)
-        self.matrix, self.num_stored = matrix, min(len(matrix.indices), len(matrix.data))
-        self.indptr = np.ascontiguousarray(matrix.indptr, np.longlong)
-        self.convert(0, 0)
-
-    cdef int convert(self, Py_ssize_t start, Py_ssize_t size) except -1:
-        """Only a window of the matrix is converted at a time, whatever its dtypes."""
-        self.window_start = start
-        self.indices = np.ascontiguousarray(self.matrix.indices[start:start + size], np.longlong)
-        self.data = np.ascontiguousarray(self.matrix.data[start:start + size], np.float64)
-        return 0
-
-    @cython.boundscheck(True)
-    cdef int write(self, document) except -1:
-        cdef Py_ssize_t i, row = document
-        cdef Py_ssize_t start = self.indptr[row], size = self.indptr[row + 1] - start
-        if start < 0 or size < 0 or start + size > self.num_stored:
-            self.refuse("the matrix's indptr is not in order")
-        self.reserve(size)
-        if start + size > self.window_start + self.data.shape[0]:
-            self.convert(start, max(size, self.max_entries))
-        for i in range(start - self.window_start, start - self.window_start + size):
-            self.add(self.indices[i], self.data[i])
-        return 0
 
 
 def pack(document, key, vocabulary):

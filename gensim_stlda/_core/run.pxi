@@ -7,7 +7,8 @@ cdef enum:
 
 cdef struct Task:
     # What a call asks for. Outputs are NULL unless wanted, and are indexed like the chunk.
-    bint learning, counting, in_order
+    bint learning
+    bint first, last, in_order  # As in `Pass`.
     const Entry* entries
     const Span* spans
     Py_ssize_t size
@@ -174,7 +175,7 @@ cdef class Run:
         cdef float per_topic = (self.first_visit + self.size) / <float>self.tables.num_topics
         cdef lanes* prior = self.fit.all_prior
         # The link helps to place a document seen for the first time, once the topics are more than noise.
-        cdef float trust = min(per_topic / SETTLED, 1) if task.in_order and task.counting else 0
+        cdef float trust = min(per_topic / SETTLED, 1) if task.in_order and task.first else 0
         cdef const lanes* alpha = self.link.alpha
         cdef const lanes* learning_alpha = self.learning_alpha
         for j in range(width):
@@ -197,29 +198,33 @@ cdef class Run:
     cdef void commit(self, const Task* task, unsigned shard, unsigned shards) noexcept nogil:
         """Add the fitted documents' shares to the tables, for the words of one shard."""
         cdef const Draft* draft
-        cdef Place place
         cdef int d, i, size = 0
         for d in range(self.size):
             draft = &self.outcomes[d].draft
             for i in range(draft.size):
                 self.places[size] = Place(draft, i)
                 size += shard_of(draft.entries[i].id, shards) == shard
-        cdef int ahead = size if shards == 1 and size <= LONG_DOCUMENT else 0  # Its rows are still in the cache.
+        cdef bint cached = shards == 1 and size <= LONG_DOCUMENT and (self.fit.word_dependency or not task.in_order)
+        cdef int ahead = size if cached else 0
         for i in range(size):
             while ahead < min(i + 2 * LOOK_AHEAD, size):
-                place, ahead = self.places[ahead], ahead + 1
-                prefetch_row(shares_of(place.draft, place.word).row, place.draft.width, False)
-                self.tables.prefetch_word(
-                    place.draft.entries[place.word].id, place.draft.topics, recent_width(place.draft) * task.in_order, True
-                )
+                self.prefetch_place(self.places[ahead], task.in_order)
+                ahead += 1
             self.commit_word(task, self.places[i], i + 1 == size or self.places[i + 1].draft != self.places[i].draft)
+
+    cdef inline void prefetch_place(self, Place place, bint in_order) noexcept nogil:
+        cdef const Draft* draft = place.draft
+        prefetch_row(shares_of(draft, place.word).row, draft.width, False)
+        self.tables.prefetch_word(draft.entries[place.word].id, draft.topics, recent_width(draft) * in_order, True)
 
     cdef inline void commit_word(self, const Task* task, Place place, bint last) noexcept nogil:
         """A shortlist's changes are summed over the list, and scattered to the totals after the `last` word."""
         cdef const Draft* draft = place.draft
         cdef Shares shares = shares_of(draft, place.word)
         cdef lanes* listed_recent = self.listed_change + draft.width if draft.topics else self.recent_change
-        self.tables.add_long_run(draft.entries[place.word], shares, task.counting, self.change, self.listed_change)
+        self.tables.add_long_run(draft.entries[place.word], shares, task.first, self.change, self.listed_change)
+        if task.last:
+            self.tables.add_to_period(draft.entries[place.word])
         if task.in_order:
             shares.width = recent_width(draft)
             self.tables.add_recent(draft.entries[place.word], shares, listed_recent)

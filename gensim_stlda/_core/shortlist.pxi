@@ -23,7 +23,8 @@ cdef void score_words(Fit fit, lanes* scores) noexcept nogil:
         for i in range(SCORED_TOGETHER):
             place = group * SCORED_TOGETHER + i
             row = fit.tables.row_of(fit.draft.entries[min(place, size - 1)].id)
-            rows[i], counts[i] = fit.tables.long_run + row * width, fit.draft.entries[place].count if place < size else 0
+            rows[i] = fit.tables.long_run + row * width
+            counts[i] = fit.draft.entries[place].count if place < size else 0
             if row < fit.tables.num_seeded:
                 add_scaled(scores, fit.tables.seeds + row * width, counts[i] / (1 + fit.tables.count_of(row)), width)
         add_rows(scores, rows, counts, width)

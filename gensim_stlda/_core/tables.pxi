@@ -9,8 +9,8 @@ cdef struct Word:
 
 
 cdef struct Clock:
-    long long documents  # Learned in stream order.
-    long long counted    # Added to the words' counts. A first pass counts, and a last pass is in order.
+    long long documents  # Learned by a last pass.
+    long long counted    # Added to the words' counts, by a first pass.
     long long visits     # By any pass.
     long long due_visit  # `State` wants control back at this visit, or at this document.
     long long due_document
@@ -127,7 +127,9 @@ cdef class Tables:
     cdef inline float fade(self, Py_ssize_t row) noexcept nogil:
         return fade_of(self.clock.documents, self.words[row].stamp)
 
-    cdef inline void prefetch_word(self, Py_ssize_t row, const int* topics, int recent_width, bint to_write) noexcept nogil:
+    cdef inline void prefetch_word(
+        self, Py_ssize_t row, const int* topics, int recent_width, bint to_write
+    ) noexcept nogil:
         """Ask for a word's rows: of the recent one, `recent_width` lanes of `topics`, or of every topic for NULL."""
         cdef int k
         prefetch_for(self.words + row, to_write)
@@ -208,6 +210,11 @@ cdef class Tables:
                 row[j] = old * kept + new * taken
                 change[j] = change[j] + old * of_old + new * of_new
 
+    cdef inline void add_to_period(self, Entry entry) noexcept nogil:
+        if not self.words[entry.id].period:
+            self.active[entry.id] = True
+        self.words[entry.id].period += entry.count
+
     cdef inline void add_recent(self, Entry entry, Shares shares, lanes* listed_change) noexcept nogil:
         cdef Word* word = self.words + entry.id
         cdef lanes* row = self.recent + <Py_ssize_t>entry.id * self.width
@@ -216,9 +223,6 @@ cdef class Tables:
         if now // EPOCH != <unsigned long long>word.stamp // EPOCH:
             multiply(row, self.fade(entry.id) * face_value, self.width)
         word.stamp = now
-        if not word.period:
-            self.active[entry.id] = True
-        word.period += entry.count
         add_at(row, shares.topics, shares.row, count * face_value, shares.width)
         add_scaled(listed_change, shares.row, count, shares.width)
 
@@ -228,24 +232,24 @@ cdef class Tables:
     cdef inline double age(self) noexcept nogil:
         return min(self.clock.visits, MAX_REVISITS * self.clock.counted)
 
-    cdef void tick(self, int documents, bint counting, bint in_order) noexcept nogil:
+    cdef void tick(self, int documents, bint first, bint last) noexcept nogil:
         """Let these documents' time pass."""
         cdef Clock* clock = self.clock
         cdef double fade = FADE[documents] if documents < FADE_STEPS else 0
         cdef int k
         # Weights grow as a power of the age, so that early, badly assigned documents fade. The passes that search
         # forget fastest, and the last of several averages.
-        cdef double power = 3.5 if counting and in_order else 2 if in_order else 8
+        cdef double power = 3.5 if first and last else 2 if last else 8
         cdef double head_start = 20 + 6000 / clock.mean_size
         for k in range(documents):
             clock.weight_unit *= max(1 + power / (self.age() + head_start), self.forgetting)
             clock.visits += 1
-            if counting:
+            if first:
                 clock.counted += 1
                 clock.count_unit *= self.forgetting
             if clock.weight_unit > 1e100:
                 self.renew_units()
-        if in_order:
+        if last:
             clock.documents += documents
             for k in range(self.num_topics):
                 self.recent_totals[k] *= fade

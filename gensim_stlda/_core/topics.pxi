@@ -1,7 +1,7 @@
-# Reading the topics out of the tables.
+# Reading the topics out of the tables, a tile of words at a time.
 
 cdef enum:
-    TILE = 64  # Words that are transposed together, from the tables' order to gensim's.
+    TILE = 64
 
 
 @cython.final
@@ -12,106 +12,137 @@ cdef class TopicReader:
     cdef Grid word_weights
     cdef Scratch space
     cdef int size, width  # Of the chosen topics.
-    cdef lanes* tile
-    cdef double* sums
+    cdef lanes* tile      # A row of chances for each word.
+    cdef double* sums     # Over the tiles so far.
 
     def __init__(self, Tables tables, Link link):
         self.fit, self.space = Fit(tables, link), Scratch()
 
-    cdef int choose(self, topics, bint current) except -1:
-        cdef int k, num_topics = self.fit.tables.num_topics
+    cdef float usual_word_dependency(self, bint current) noexcept:
         cdef Belief belief
+        believe_prior(&self.word_weights, current, &belief)
+        return posterior_mean(&self.word_weights, &belief)
+
+    cdef int choose(self, topics, float word_dependency) except -1:
+        cdef int k, num_topics = self.fit.tables.num_topics
         self.size = num_topics if topics is None else len(topics)
         if not 0 < self.size <= num_topics:
             raise ValueError(f"ask for 1 to {num_topics} topics")
         self.width = (self.size + LANES - 1) // LANES
-        self.tile = <lanes*>self.space.reserve((TILE + 4) * self.width * sizeof(lanes))
-        self.sums = <double*>(self.tile + (TILE + 1) * self.width)
+        self.sums = <double*>self.space.reserve((2 * TILE + 3) * self.width * sizeof(lanes))
+        self.tile = <lanes*>self.sums + 3 * self.width
+        cdef int* shortlist = NULL if topics is None else <int*>(self.tile - self.width)
         memset(self.sums, 0, self.size * sizeof(double))
-        cdef int* shortlist = NULL if topics is None else <int*>(self.tile + (TILE + 3) * self.width)
         for k in range(self.width * LANES if shortlist else 0):
             shortlist[k] = range(num_topics)[topics[k]] if k < self.size else 0
-        believe_prior(&self.word_weights, current, &belief)
-        self.fit.use_topics(shortlist, self.width, posterior_mean(&self.word_weights, &belief))
+        self.fit.draft, self.fit.word_dependency = Draft(NULL, 0, self.width, shortlist, NULL, NULL), word_dependency
+        self.fit.tables.long_run_scales(&self.fit.all_scales)
+        self.fit.narrow_scales()
         return 0
 
-    cdef inline void fill_tile(self, const Py_ssize_t* words, Py_ssize_t start, int filled) noexcept nogil:
-        """Take these words from `start` on, or with NULL the ids from there."""
-        cdef int i, j, width = self.width
-        cdef lanes* sums = self.tile + TILE * width
+    cdef int fill_tile(self, const Py_ssize_t* words, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
+        """Take the first of these places in `words`, or with NULL of these ids. Returns how many."""
+        cdef int i, j, width = self.width, filled = min(TILE, stop - start)
+        cdef size_t terms = self.fit.tables.clock.terms
+        cdef Entry entries[TILE]
+        cdef lanes* tile = self.tile
+        cdef lanes* sums = self.fit.weights
+        cdef const lanes* four
         cdef lanes total
         for i in range(filled):
-            self.fit.gather(
-                self.fit.tables.row_of(words[start + i] if words else start + i), self.fit.weights, self.tile + i * width
-            )
+            entries[i].id = min(<size_t>(words[start + i] if words else start + i), terms)
+        if width == 1:  # With a few topics, a loop over them would cost more than its body.
+            self.fit.gather(entries, filled, 1, tile + TILE, tile, False)
+        elif width == 2:
+            self.fit.gather(entries, filled, 2, tile + TILE * 2, tile, False)
+        else:
+            self.fit.gather(entries, filled, width, tile + TILE * width, tile, False)
+        clear(tile + filled * width, (-filled & 3) * width)
         for j in range(width):
             total = splat(0)
-            for i in range(filled):
-                total = total + self.tile[i * width + j]
+            for i in range((filled + 3) // 4):
+                four = tile + 4 * i * width + j
+                total = total + ((four[0] + four[width]) + (four[2 * width] + four[3 * width]))
             sums[j] = total
         for j in range(self.size):
             self.sums[j] += floats(sums)[j]
+        return filled
 
     cdef fill_matrix(self, const Py_ssize_t* words, Py_ssize_t num_words):
         matrix = np.empty((self.size, num_words), np.float32)
         cdef float* out = first_float(matrix)
-        cdef Py_ssize_t start = 0
+        cdef Py_ssize_t filled, start = 0
         with nogil:
             while start < num_words:
-                self.fill_tile(words, start, min(TILE, num_words - start))
-                transpose(self.tile, self.width, min(TILE, num_words - start), self.size, out + start, num_words)
-                start += TILE
+                filled = self.fill_tile(words, start, num_words)
+                transpose(self.tile, self.width, filled, self.size, out + start, num_words)
+                start += filled
         return matrix
 
     cdef normalised(self, matrix):
         """The engine's totals leave out words that are not yet learned, and are only as exact as float32."""
-        cdef float[:, ::1] rows = matrix
-        cdef Py_ssize_t k, i
+        cdef Py_ssize_t k, i, columns = matrix.shape[1]
+        cdef float* row = first_float(matrix)
         cdef float scale
         for k in range(self.size):
             scale = 1 / self.sums[k]
-            for i in range(rows.shape[1] if abs(scale - 1) > 2e-6 else 0):
-                rows[k, i] *= scale
+            for i in range(columns if abs(scale - 1) > 2e-6 else 0):
+                row[k * columns + i] *= scale
         return matrix
+
+    cdef next_words(self, const Py_ssize_t[::1] words, Py_ssize_t num_terms, const lanes* mixture, float dependency):
+        """The chance of each of `words` under a mixture, among `num_terms` words of which the last may be new."""
+        cdef Py_ssize_t i, filled, start = 0, terms = self.fit.tables.clock.terms
+        chances = np.empty(words.shape[0])
+        cdef double[::1] out = chances
+        self.choose(None, dependency)
+        self.fill_tile(NULL, terms, terms + 1)
+        cdef double total = (terms > 0) + max(num_terms - terms, 0) * dot(self.tile, mixture, self.width)
+        while start < words.shape[0]:
+            filled = self.fill_tile(&words[0], start, words.shape[0])
+            for i in range(filled):
+                out[start + i] = dot(self.tile + i * self.width, mixture, self.width) / total
+            start += filled
+        return chances
 
     def chances(self, const Py_ssize_t[::1] words, bint current=False):
         """The chance of each of `words` (columns) under each topic (rows), by the engine's totals."""
-        self.choose(None, current)
+        self.choose(None, self.usual_word_dependency(current))
         return self.fill_matrix(&words[0] if words.shape[0] else NULL, words.shape[0])
 
     def distributions(self, Py_ssize_t num_terms, topics, bint current):
         """Each topic's distribution over the first `num_terms` words."""
-        self.choose(topics, current)
+        self.choose(topics, self.usual_word_dependency(current))
         return self.normalised(self.fill_matrix(NULL, num_terms))
 
     def top_words(self, Py_ssize_t num_terms, topics, bint current, Py_ssize_t size):
         """The ids of each distribution's `size` likeliest words, and their chances."""
-        self.choose(topics, current)
+        self.choose(topics, self.usual_word_dependency(current))
         cdef Leaders leaders = Leaders(self.size, max(min(size, num_terms), 0), -1)
-        cdef Py_ssize_t start = 0
-        cdef int i, j
+        cdef Py_ssize_t i, filled, start = 0
+        cdef int j, width = self.width
         with nogil:
             while start < num_terms:
-                self.fill_tile(NULL, start, min(TILE, num_terms - start))
-                for i in range(min(TILE, num_terms - start)):
-                    for j in range(self.width):
-                        leaders.offer_lanes(j, start + i, self.tile[i * self.width + j])
-                start += TILE
+                filled = self.fill_tile(NULL, start, num_terms)
+                for j in range(width):
+                    for i in range(filled):
+                        leaders.offer_lanes(j, start + i, self.tile[i * width + j])
+                start += filled
         ids, chances = leaders.ranked()
         return ids, self.normalised(chances)
 
-    def likely_topics(self, Py_ssize_t word, double minimum):
-        """The long-run topics under which a word's exp(E[log β]) reaches `minimum`, with that value."""
-        self.choose(None, False)
-        self.fit.gather(self.fit.tables.row_of(word), self.fit.weights, self.tile)
+    def likely_topics(self, Py_ssize_t word, double minimum, number):
+        """The long-run topics under which a word's exp(E[log β]) reaches `minimum`, with that value as a `number`."""
+        self.choose(None, 0)
+        self.fill_tile(NULL, word, word + 1)
         cdef float* chances = floats(self.tile)
         cdef float* per_count = floats(self.fit.all_scales.of_counts)
         cdef list likely = []
         cdef double value
         cdef int k
-        for k in range(self.size):
+        for k in range(self.size if self.fit.tables.clock.terms else 0):
             if chances[k] >= minimum:  # E[β] is above exp(E[log β]).
                 value = exp(psi(chances[k] / per_count[k]) - psi(1 / per_count[k]))
                 if value >= minimum:
-                    likely.append((k, value))
+                    likely.append((k, number(value)))
         return likely

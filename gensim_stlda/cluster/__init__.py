@@ -36,7 +36,7 @@ def train(model: Any, corpus: Any, keys: Any, passes: int, client: Any, progress
                 return
             job.begin(original)
             end = end_of_stream(job.sizes, 0 if keys is None else model.max_keys)
-            for number, rounds in enumerate(plan_rounds(job.sizes, end, passes, job.max_lanes, original)):
+            for number, rounds in enumerate(plan_rounds(job.sizes, job.homes, end, passes, job.max_lanes, original)):
                 for step in with_progress(rounds, progress, sum(map(len, rounds)), f"pass {number + 1} of {passes}"):
                     job.run_round(step)
                 if number == passes - 1:
@@ -70,6 +70,10 @@ def _find_client(given: Any) -> Any:
     return given
 
 
+def _preferring(worker: str | None) -> dict[str, Any]:
+    return {"workers": worker, "allow_other_workers": True} if worker else {}
+
+
 class _Job:
     """One corpus's tasks. Each is a pure function of the tasks before it, so Dask can redo any that a worker loses."""
 
@@ -86,21 +90,26 @@ class _Job:
             future.release()
 
     def read(self, shards: list, keys: list, num_topics: int, num_terms: int | None) -> None:
-        """Have the workers read, check and keep the shards."""
+        """Have the workers read, check and keep the shards, taking turns as the lanes do."""
         from dask import delayed
 
-        self.shards = self.client.compute(
-            [
-                delayed(pack_shard, pure=False)(
-                    *(delayed(part, pure=False, traverse=False) for part in parts), number, num_topics, num_terms
-                )
-                for number, parts in enumerate(zip(shards, keys, strict=True))
-            ]
-        )
         self.client.wait_for_workers(1)
-        self.max_lanes = sum(self.client.nthreads().values())
+        threads = self._threads()
+        self.max_lanes = len(threads)
+        packing = [
+            delayed(pack_shard, pure=False)(
+                *(delayed(part, pure=False, traverse=False) for part in parts), number, num_topics, num_terms
+            )
+            for number, parts in enumerate(zip(shards, keys, strict=True))
+        ]
+        by_lane = [
+            self.client.compute(packing[lane :: len(threads)], **_preferring(worker))
+            for lane, worker in enumerate(threads[: len(packing)])
+        ]
+        self.shards = [by_lane[i % len(threads)][i // len(threads)] for i in range(len(packing))]
         sizes = self.client.gather([self._submit(attrgetter("sizes"), shard) for shard in self.shards])
         self.first_blocks = np.cumsum([0, *map(len, sizes)])
+        self.homes = np.repeat(np.arange(len(sizes)) % self.max_lanes, np.diff(self.first_blocks))
         self.sizes = np.concatenate([np.empty((0, 2), np.int64), *sizes])
 
     def begin(self, state: State) -> None:
@@ -113,12 +122,9 @@ class _Job:
     def run_round(self, step: Round) -> None:
         """Queue a round, and wait for the one before it, so that workers never wait for the client."""
         before = self.shared or self._submit(long_run_of, self.original)
-        threads = [worker for worker, count in sorted(self.client.nthreads().items()) for _ in range(count)]
         terms = [
-            self._submit(
-                learn_lane, before, lane, *self._gather(blocks), workers=worker, allow_other_workers=bool(worker)
-            )
-            for lane, blocks, worker in zip(step.lanes, step.blocks, cycle(threads or [None]))
+            self._submit(learn_lane, before, lane, *self._gather(blocks), **_preferring(worker))
+            for lane, blocks, worker in zip(step.lanes, step.blocks, cycle(self._threads()))
         ]
         while len(terms) > 1:
             terms = [self._submit(add_lanes, *terms[i : i + FAN_IN]) for i in range(0, len(terms), FAN_IN)]
@@ -129,9 +135,9 @@ class _Job:
     def state_so_far(self) -> Any:
         return self.original if self.shared is None else self._submit(as_own, self.shared, self.original)
 
-    def finish(self, end: int, counting: bool) -> State:
+    def finish(self, end: int, first: bool) -> State:
         blocks = np.arange(end, len(self.sizes))
-        return self._submit(learn_end, self.state_so_far(), counting, *self._gather(blocks)).result()
+        return self._submit(learn_end, self.state_so_far(), first, *self._gather(blocks)).result()
 
     def _gather(self, blocks: np.ndarray) -> list:
         """The order of these blocks, then tasks that cut them from their shards, so that no shard travels whole."""
@@ -142,6 +148,10 @@ class _Job:
             for i in np.flatnonzero(np.diff(cuts))
         ]
         return [np.searchsorted(rising, blocks), *parts]
+
+    def _threads(self) -> list[str | None]:
+        """Each thread's worker. While all are being replaced, any will do."""
+        return [worker for worker, count in sorted(self.client.nthreads().items()) for _ in range(count)] or [None]
 
     def _submit(self, function: Callable, *args: Any, **options: Any) -> Any:
         future = self.client.submit(function, *args, pure=False, **options)

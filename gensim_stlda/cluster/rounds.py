@@ -12,6 +12,7 @@ import numpy as np
 
 from ..state import State
 from ..state.history import History
+from ..state.passes import Pass
 from .shards import Blocks, chunks_of
 
 # A lane is never younger than this, or its topics would wander from the other lanes'.
@@ -31,8 +32,7 @@ class Lane:
 
     number: int
     documents: list[int]  # Of every lane.
-    counting: bool
-    in_order: bool
+    kind: Pass
 
 
 @dataclass
@@ -52,8 +52,13 @@ def end_of_stream(sizes: np.ndarray, remembered_keys: int) -> int:
     return max(len(sizes) - 1 - int(np.searchsorted(np.cumsum(sizes[::-1, 0]), wanted)), 0)
 
 
-def plan_rounds(sizes: np.ndarray, end: int, passes: int, max_lanes: int, state: State) -> Iterator[list[Round]]:
-    """Each pass's rounds, for blocks of these sizes. The last pass leaves out the blocks from `end` on."""
+def plan_rounds(
+    sizes: np.ndarray, homes: np.ndarray, end: int, passes: int, max_lanes: int, state: State
+) -> Iterator[list[Round]]:
+    """Each pass's rounds, for blocks of these sizes. The last pass leaves out the blocks from `end` on.
+
+    A block goes to its home lane, whose worker has it already, as far as equal work allows.
+    """
     random = np.random.default_rng([state.settings.seed, state.numdocs])
     mean_size = max(sizes[:, 1].sum() / sizes[:, 0].sum(), 1)
     per_topic = max(LANE_DOCUMENTS_PER_TOPIC, int(LANE_ENTRIES_PER_TOPIC / mean_size))
@@ -64,7 +69,7 @@ def plan_rounds(sizes: np.ndarray, end: int, passes: int, max_lanes: int, state:
         blocks = np.arange(end if last else len(sizes))
         total, rounds = sizes[blocks, 0].sum(), []
         longest = total / MIN_ROUNDS
-        # Lanes that see different eras put a topic to different uses, so only forgetting keeps the order.
+        # A round that is all one era would draw every topic towards it, so only forgetting keeps the order.
         shuffled = state.settings.half_life is None or not (first or last)
         if shuffled:
             random.shuffle(blocks)
@@ -75,30 +80,38 @@ def plan_rounds(sizes: np.ndarray, end: int, passes: int, max_lanes: int, state:
             wanted = max(min(age, longest), lanes * lane_age / 2, lane_age - age)
             documents = np.cumsum(sizes[blocks, 0])
             taken, blocks = np.split(blocks, [np.searchsorted(documents, wanted) + 1])
-            dealt = _deal(taken, sizes, lanes)
+            dealt = _deal(taken, sizes[taken].sum(axis=1), homes[taken] if shuffled else None, lanes)
             shares = [int(sizes[lane, 0].sum()) for lane in dealt]
             repeats = WARM_START_PASSES if not age and shuffled else 1
             for repeat in range(repeats):
-                flags = first and repeat == 0, last and repeat == repeats - 1
-                rounds.append(Round(dealt, [Lane(i, shares, *flags) for i in range(len(dealt))]))
+                kind = Pass(first and repeat == 0, last and repeat == repeats - 1, in_order=False)
+                rounds.append(Round(dealt, [Lane(i, shares, kind) for i in range(len(dealt))]))
             age += sum(shares) * first
         yield rounds
 
 
-def _deal(blocks: np.ndarray, sizes: np.ndarray, lanes: int) -> list[np.ndarray]:
-    """Consecutive runs of blocks with equal work."""
-    work = np.cumsum(sizes[blocks].sum(axis=1))
-    return [
-        lane for lane in np.split(blocks, np.searchsorted(work, work[-1] * np.arange(1, lanes) / lanes)) if len(lane)
-    ]
+def _deal(blocks: np.ndarray, work: np.ndarray, homes: np.ndarray | None, lanes: int) -> list[np.ndarray]:
+    """Equal shares of the work. A lane keeps what it can of its own blocks, and the rest are dealt in order."""
+    share, owners = work.sum() / lanes, np.full(len(blocks), -1)
+    for lane, own in enumerate(_groups(homes, lanes) if homes is not None else ()):
+        owners[own[np.cumsum(work[own]) <= share]] = lane
+    room = share - np.bincount(owners + 1, work, lanes + 1)[1:]
+    spare = np.flatnonzero(owners < 0)
+    owners[spare] = np.searchsorted(np.cumsum(room)[:-1], np.cumsum(work[spare]) - work[spare] / 2)
+    return [blocks[own] for own in _groups(owners, lanes) if len(own)]
+
+
+def _groups(labels: np.ndarray, count: int) -> list[np.ndarray]:
+    """The places of each of the labels from 0 to below `count`."""
+    order = labels.argsort(kind="stable")
+    return np.split(order, np.searchsorted(labels[order], np.arange(1, count + 1)))[:-1]
 
 
 def long_run_of(state: State) -> State:
-    """What the lanes share. They keep one open period of history, and reseed nothing, since topics must agree."""
+    """What the lanes share. They keep one open period of history."""
     shared = copy.deepcopy(state)
-    shared.settings = replace(state.settings, reseeding=False)
     shared.history, shared.reseeds = History(span=2**60), []
-    shared.clock["due_document"] = 0
+    shared.clock["due_document"] = shared.words["stamp"] = 0
     return _without_recent(shared)
 
 
@@ -113,9 +126,9 @@ def learn_lane(shared: State, lane: Lane, order: np.ndarray, *parts: Blocks) -> 
     state = _part_of(shared, lane)
     counted = state.clock["counted"][0]
     for chunk in chunks_of(parts, order, state.num_topics):
-        if not lane.in_order and shared.settings.half_life is None:
+        if shared.settings.half_life is None:
             chunk.shuffle(state.settings.seed)
-        state.learn(chunk, lane.counting, lane.in_order, 1)
+        state.learn(chunk, lane.kind)
 
     words, clock, half_life = state.words, state.clock[0], shared.settings.half_life or np.inf
     words["count"] /= clock["count_unit"]
@@ -128,9 +141,8 @@ def learn_lane(shared: State, lane: Lane, order: np.ndarray, *parts: Blocks) -> 
         clock["documents"] -= shared.numdocs
     # The later lanes' documents come after this lane's in the stream.
     fade = 0.5 ** (sum(lane.documents[lane.number + 1 :]) / half_life)
-    words["count"] *= fade if lane.counting else 1
-    words["weight"] *= fade if lane.counting or lane.in_order else 1
-    words["stamp"] = 0
+    words["count"] *= fade if lane.kind.first else 1
+    words["weight"] *= fade if lane.kind.first or lane.kind.last else 1
     state.settings = shared.settings
     _without_recent(state)
     if len(lane.documents) == 1:  # It is the whole sum.
@@ -152,7 +164,7 @@ def _part_of(shared: State, lane: Lane) -> State:
 
 
 def add_lanes(first: State, *others: State) -> State:
-    """The sum of lanes' terms, or of such sums. α and the dependencies' priors are the first's."""
+    """The sum of lanes' terms, or of such sums. α is the first's."""
     total = copy.deepcopy(first)
     terms = max(state.terms for state in (first, *others))
     total._grow(terms)
@@ -179,16 +191,16 @@ def _blend(table: np.ndarray, other: np.ndarray, shares: np.ndarray) -> None:
 
 
 def as_own(shared: State, original: State) -> State:
-    """The lanes' result with the settings and the past of the state that they began from."""
+    """The lanes' result with the past of the state that they began from."""
     state = copy.deepcopy(shared)
-    state.settings, state.history, state.reseeds = original.settings, original.history, original.reseeds
+    state.history, state.reseeds = original.history, original.reseeds
     state.clock["due_document"] = 0
     return state
 
 
-def learn_end(state: State, counting: bool, order: np.ndarray, *parts: Blocks) -> State:
+def learn_end(state: State, first: bool, order: np.ndarray, *parts: Blocks) -> State:
     """An ordinary pass, which sets the recent topics and the keys."""
     state = copy.deepcopy(state)
     for chunk in chunks_of(parts, order, state.num_topics):
-        state.learn(chunk, counting, True, 1)
+        state.learn(chunk, Pass(first, True, True))
     return state

@@ -96,11 +96,12 @@ def pack_shard(shard: Any, keys: Any, number: int, num_topics: int, num_terms: i
 
 
 def chunks_of(parts: Sequence[Blocks], order: np.ndarray, num_topics: int) -> Iterator[Chunk]:
-    """The parts' blocks, numbered end to end, in this order."""
+    """The parts' blocks, numbered end to end, in this order. A chunk lasts until the next."""
     packed = [block for part in parts for block in part.packed]
     keys = [block for part in parts for block in part.keys]
     entries = np.cumsum([len(packed[i]) // 8 for i in order])
+    chunk = Chunk()
     for group in np.split(order, 1 + np.flatnonzero(np.diff(entries // chunk_entries(num_topics)))):
-        chunk = Chunk.from_pieces(b"".join(packed[i] for i in group), None)
+        chunk.refill(packed[i] for i in group)
         chunk.keys = [key for i in group for key in keys[i] or ()] or None
         yield chunk

@@ -199,7 +199,7 @@ class _StreamScorer(_Scorer):
         for document, (given, words, out) in zip(documents, self._one_by_one(shown, hidden, chunk.keys), strict=True):
             out[:] = state.engine.predict_words(given, state.keys, words, num_terms)
             if self.learn:
-                state.learn(document, True, True, 1)
+                state.learn(document)
             else:
                 state.engine.follow(document, state.keys, unused)
         return self._chances

@@ -8,6 +8,7 @@ from scipy import sparse
 from scipy.special import digamma, gammaln, logsumexp
 
 from .._core.chunk import Chunk
+from .._core.divergence import cell_terms
 from ..priors import SMALLEST
 from ..state import State
 
@@ -74,27 +75,30 @@ def document_terms(log_chances: LogChances, chunk: Chunk, gamma: np.ndarray, ref
         logs, joint = np.log(chances), log_beta[faint] + log_theta[documents[faint]]
         if len(faint):
             logs[faint] = logsumexp(joint, axis=1)
-        of_mixtures = np.sum((alpha - gamma) * log_theta + gammaln(gamma)) - gammaln(gamma.sum(axis=1)).sum()
+        of_mixtures = cell_terms(gamma - alpha, np.broadcast_to(alpha, gamma.shape)) + _total_terms(
+            gamma.sum(axis=1) - alpha.sum(), alpha.sum()
+        )
         before, score = score, counts @ logs + of_mixtures
         if score - before <= settled:
             break
         gamma = alpha + theta * (sparse.csr_array((counts / chances, np.arange(len(ids)), indptr), shape) @ beta)
         np.add.at(gamma, documents[faint], counts[faint, None] * np.exp(joint - logs[faint, None]))
-    return float(score + counts @ peaks + len(chunk) * (gammaln(alpha.sum()) - gammaln(alpha).sum()))
+    return float(score + counts @ peaks)
 
 
 def topic_terms(state: State) -> float:
     """The topics' part: minus the divergence of their posterior from their prior."""
     totals, tokens = state.lambda_totals() + _prior_of_new_words(state), state.topic_tokens
     prior_totals = np.maximum(totals - tokens, SMALLEST)  # Huge counts can round a tiny prior away.
-    score = np.sum(gammaln(prior_totals) - gammaln(totals) + tokens * digamma(totals))
+    score = _total_terms(tokens, prior_totals)
     word_counts = state.word_counts
     seen = np.flatnonzero(word_counts)
     for words in np.array_split(seen, len(seen) * state.num_topics // 2**18 + 1):
         counts = state.long_run[words, : state.num_topics] * word_counts[words, None].astype(np.float32)
-        priors = state.prior_of(words)
-        # A cell whose count is tiny beside its prior adds only the square of their ratio.
-        used = counts > 1e-3 * priors
-        counts, priors = counts[used].astype(float), priors[used].astype(float)
-        score += np.sum(gammaln(priors + counts) - gammaln(priors) - counts * digamma(priors + counts))
-    return float(score)
+        score += cell_terms(counts, state.prior_of(words))
+    return score
+
+
+def _total_terms(counts: np.ndarray, priors: np.ndarray) -> float:
+    """What each Dirichlet's total adds to its cells' terms."""
+    return float(np.sum(gammaln(priors) - gammaln(priors + counts) + counts * digamma(priors + counts)))

@@ -319,11 +319,12 @@ class LdaReads(TopicHolder, LdaModel):
         minimum = self._threshold(minimum_probability)
         with self._lock:
             state = self._current_state()
-            word, terms = self._vocabulary.id_of(word_id) if isinstance(word_id, str) else word_id, state.num_terms
-            if not -terms <= word < terms:
-                raise IndexError(f"there is no word {word}: the model has {terms:,} words")
-            likely = state.engine.topics.likely_topics(word % terms, minimum) if state.terms else []
-        return [(topic, self.dtype.type(chance)) for topic, chance in likely]
+            word = self._vocabulary.id_of(word_id) if isinstance(word_id, str) else word_id
+            if not 0 <= word < state.named_terms:
+                if not -state.num_terms <= word < state.num_terms:
+                    raise IndexError(f"there is no word {word}: the model has {state.num_terms:,} words")
+                word %= state.num_terms
+            return state.engine.topics.likely_topics(word, minimum, self.dtype.type)
 
     def diff(
         self,

@@ -111,12 +111,9 @@ class PosteriorSampling(LdaReads):
         for start, (mixtures, assignments) in zip(range(0, draws, CHAINS), kept, strict=False):
             rows, size = slice(start, start + CHAINS), min(CHAINS, draws - start)
             posterior.topics[rows] = mixtures[:size]
-            posterior.assignments[rows] = _by_token(assignments[:size])
+            posterior.assignments[rows] = assignments[:size]
             posterior.topic_dependency[rows] = strength.values[:size]
             posterior.word_dependency[rows] = (odds.values / (1 + odds.values))[:size]
-        # A word's tokens came out sorted by topic, and each of them should have the same distribution.
-        for tokens in np.split(posterior.assignments, counts.cumsum()[:-1], axis=1):
-            random.permuted(tokens, axis=1, out=tokens)
         return posterior
 
 
@@ -136,8 +133,8 @@ def _check_size(counts: np.ndarray, num_topics: int, draws: int) -> None:
             f"and this document has {len(counts):,}. Split it, or use predict_topics"
         )
     most = MAX_KEPT // (int(counts.sum()) + num_topics)
-    if draws > most:
-        advice = f"Ask for at most {most:,}" if most else "Split the document"
+    if max(draws, CHAINS) > most:
+        advice = f"Ask for at most {most:,}" if most >= CHAINS else "Split the document"
         raise ValueError(f"{draws:,} draws of {counts.sum():,} tokens and {num_topics:,} topics are too many. {advice}")
 
 
@@ -164,9 +161,3 @@ def _word_odds(state: State, random: np.random.Generator) -> Walk:
     settings = state.settings
     grid = settings.word_weights if settings.word_dependency == "auto" else settings.word_weights[-1:]
     return Walk([weight / (1 - weight) for weight in grid], state.grid_priors[1], random)
-
-
-def _by_token(assignments: np.ndarray) -> np.ndarray:
-    """Counts by chain, word and topic, as each token's topic in each chain."""
-    places = np.nonzero(assignments)
-    return np.repeat(places[2].astype(np.int16), assignments[places]).reshape(len(assignments), -1)

@@ -9,6 +9,8 @@ from typing import Protocol
 import numpy as np
 from scipy.special import softmax
 
+from .._core.assignments import draw_assignments
+
 CHAINS = 16
 PRIOR_FLOOR = 0.002  # No stretch of a dependency's range is ruled out, whatever the stream has shown so far.
 
@@ -83,7 +85,7 @@ def sweeps(
     odds: Walk,
     random: np.random.Generator,
 ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Each sweep's mixtures, and its assignments as counts by word and topic.
+    """Each sweep's mixtures, and its topic for each token.
 
     `long_run` and `recent` are words by topics. `odds` is μ / Vβ, the odds of the recent topics.
     """
@@ -97,12 +99,9 @@ def sweeps(
     mixtures = np.ones((CHAINS, len(appeal)))
     while True:
         odds.settle(log_likelihood(mixtures, odds.propose()) - log_likelihood(mixtures, odds.values))
-        shares = odds.values[:, None, None] * recent
-        shares += long_run
-        shares *= mixtures[:, None]
-        shares /= shares.sum(axis=2, keepdims=True)
-        assignments = random.multinomial(counts, shares)  # Eq. 7
-        link.draw(assignments.sum(axis=1))
+        seed = int(random.integers(2**63))
+        assignments, topic_counts = draw_assignments(counts, long_run, recent, odds.values, mixtures, seed)
+        link.draw(topic_counts)
         mixtures = softmax(link.log_t, axis=1)
         yield mixtures, assignments
         log_t, log_ratio = _trade(link, mixtures, appeal, random)

@@ -17,7 +17,7 @@ class State(LdaStateView):
 
     def to_record(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """Plain values, and arrays that may be views of the live ones."""
-        _, (_, _, slots, links) = self.keys.__reduce__()
+        slots, links = self.keys.contents()
         values = {name: getattr(self, name) for name in ("learns_alpha", "eta_per_count", "new_eta")}
         arrays = {name: getattr(self, name) for name in (*SMALL_ARRAYS, "seeds")}
         recent_words, _ = self.recent_words()

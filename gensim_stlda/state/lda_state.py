@@ -55,7 +55,7 @@ class LdaStateView(Learned):
         counts = np.maximum(np.asarray(counts, np.float32), 0)
         if counts.shape != (self.num_topics, self.num_terms) or not np.isfinite(counts).all():
             raise ValueError(f"sstats must be finite, with shape ({self.num_topics}, {self.num_terms})")
-        terms, self.edited = self.num_terms, True
+        terms = self.num_terms
         self._grow(terms)
         occurrences = counts.sum(axis=0, dtype=float)
         self.long_run[:terms, : self.num_topics] = (counts / np.maximum(occurrences, 1e-30).astype(np.float32)).T
@@ -66,6 +66,8 @@ class LdaStateView(Learned):
             self.clock[name] = max(self.clock[name][0], kernel.SETTLED_DOCUMENTS_PER_TOPIC * self.num_topics)
         self.forget_recent()
         self.recount(terms)
+        if self.on_edit and (tell := self.on_edit()):
+            tell(self)
 
     def get_lambda(self) -> np.ndarray:
         """The counts plus the prior, topics by words."""

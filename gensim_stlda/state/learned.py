@@ -2,6 +2,7 @@
 
 import copy
 from typing import Any, Self
+from weakref import WeakMethod
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from ..limits import max_terms
 from ..settings import Settings
 from . import upkeep
 from .history import TOP_WORDS, History, Reseed, period_dtype
+from .passes import ONLY_PASS, Pass
 
 # These mirror the structs in _core/tables.pxi, which describe the fields.
 WORD = np.dtype([("count", "f8"), ("weight", "f8"), ("stamp", "i8"), ("period", "f4"), ("eta", "f4")])
@@ -64,7 +66,7 @@ class Learned:
     # The engine
 
     _engine: "kernel.Engine | None" = None
-    edited = False  # Whether the user has assigned its counts.
+    on_edit: WeakMethod | None = None  # Told when the user assigns the counts.
     named_terms = 0  # The dictionary's size, which the model sets. Reads cover words that are not yet learned.
 
     @property
@@ -74,18 +76,16 @@ class Learned:
             self._engine = kernel.Engine(self, link, self.settings.word_weights, learning_alpha)
         return self._engine
 
-    def learn(self, chunk: Chunk, counting: bool, in_order: bool, workers: int, outputs: Any = None) -> None:
-        """One pass over a chunk. A corpus's first pass is `counting`, and its last is `in_order`."""
+    def learn(self, chunk: Chunk, kind: Pass = ONLY_PASS, workers: int = 1, outputs: Any = None) -> None:
         if not self.engine.has_room(chunk):
             self._grow(chunk.num_terms)
-        keys = self.keys if in_order else None
-        if keys is not None:
-            keys.assign(chunk)
+        if kind.in_order:
+            self.keys.assign(chunk)
         position, size = 0, len(chunk)
         while position < size:
             if self.engine.is_due():
-                upkeep.attend(self, counting, in_order, workers)
-            position = self.engine.learn(chunk, position, keys, counting, workers, outputs)
+                upkeep.attend(self, kind, workers)
+            position = self.engine.learn(chunk, position, self.keys, kind, workers, outputs)
 
     def use_alpha(self, alpha: np.ndarray, learning_alpha: np.ndarray | None = None) -> None:
         """Set α, and the one under which words are committed, if that differs."""
@@ -202,7 +202,6 @@ class Learned:
         seeded = old < len(self.seeds)
         state.seeds = aligned_zeros(int(new[seeded].max(initial=-1)) + 1, self.settings.row_width)
         state.seeds[new[seeded]] = self.seeds[old[seeded]]
-        state.edited = False
         new_ids = np.full(self.terms + 1, -1)
         new_ids[old] = new
         state.history = self.history.renumbered(new_ids)

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from .._core import kernel
 from .history import Reseed
+from .passes import ONLY_PASS, Pass
 
 if TYPE_CHECKING:
     from .learned import Learned
@@ -15,7 +16,7 @@ RESEED_WARM_UP = 1000  # Documents, before which the recent past is most of the 
 MAX_RESEEDS_KEPT = 10_000
 
 
-def attend(state: "Learned", counting: bool, in_order: bool, workers: int) -> None:
+def attend(state: "Learned", kind: Pass, workers: int) -> None:
     clock = state.clock[0]
     visits, documents = int(clock["visits"]), int(clock["documents"])
     if visits >= clock["due_visit"]:
@@ -28,10 +29,10 @@ def attend(state: "Learned", counting: bool, in_order: bool, workers: int) -> No
     if documents >= state.history.open_since + state.history.span:
         state.close_period()
     due = state.history.open_since + state.history.span
-    if counting and in_order and state.settings.reseeds and not len(state.seeds):
+    if kind == ONLY_PASS and state.settings.reseeds and not len(state.seeds):
         _reseed(state)
     # Threads would lose more by stopping often than a bulk load gains.
-    interval = RESEED_INTERVAL if workers == 1 and counting else 8 * workers * RESEED_INTERVAL
+    interval = RESEED_INTERVAL if workers == 1 and kind.first else 8 * workers * RESEED_INTERVAL
     clock["due_document"] = min(due, documents + interval)
 
 

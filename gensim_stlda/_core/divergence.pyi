@@ -1,0 +1,3 @@
+import numpy as np
+
+def cell_terms(counts: np.ndarray, priors: np.ndarray) -> float: ...
