@@ -29,7 +29,7 @@ from .settings import Dependency, Settings, check_whole
 from .state import State
 from .state.passes import ONLY_PASS, Pass
 from .trace import Recorder, Step, Trace, blank_outputs
-from .training import plan_passes, spools, uninterrupted
+from .training import SPOOLED_DOCUMENTS, plan_passes, spools, uninterrupted
 from .vocabulary import Vocabulary
 
 logger = logging.getLogger(__name__)
@@ -188,7 +188,7 @@ class StreamModel(Drift, Insights, PosteriorSampling):
             return
         corpus = as_corpus(corpus)
         chunksize = self.chunksize if chunksize is None else check_whole("chunksize", chunksize, 1)
-        reader = self._chunks(corpus, keys, chunksize if passes == 1 else 2**20)
+        reader = self._chunks(corpus, keys, chunksize if passes == 1 else SPOOLED_DOCUMENTS)
         chunks = with_progress(reader, True, count_documents(corpus), "reading") if progress else reader
         callback = self._start_callbacks() if self.callbacks else None
         if self.workers > 1 and (documents := count_documents(corpus)):

@@ -93,12 +93,13 @@ def read_chunks(
             raise TypeError(f"keys takes one key for each document. For one document, write keys=[{keys!r}]")
         if getattr(keys, "ndim", 1) != 1:
             raise TypeError("keys is a table. Give one column, or frame.itertuples(index=False, name=None) for several")
-        documents = count_documents(corpus)
-        if isinstance(keys, Sized) and documents not in (None, len(keys)):
-            raise DocumentError(f"there are {len(keys)} keys for {documents} documents. Give one key each")
+        length = count_documents(corpus)
+        if isinstance(keys, Sized) and length not in (None, len(keys)):
+            raise DocumentError(f"there are {len(keys)} keys for {length} documents. Give one key each")
         keys = iter(keys)
     limits = workers * min(max_documents, CHUNK_CELLS // 8 // num_topics), chunk_entries(num_topics, workers)
-    return Reader(iter(corpus) if type(corpus) is list else _documents(corpus, vocabulary), keys, vocabulary, *limits)
+    documents = iter(corpus) if type(corpus) is list else _documents(corpus, vocabulary)
+    return Reader(documents, keys, vocabulary, *limits, workers > 1)
 
 
 def _documents(corpus: Any, vocabulary: Vocabulary) -> Iterator:

@@ -14,6 +14,7 @@ from .spool import Spool
 from .state import State
 from .state.passes import Pass
 
+SPOOLED_DOCUMENTS = 4096  # At a time, whatever `chunksize`, since the pieces that are shuffled follow from it.
 _STOP_SIGNALS: tuple[int, ...] = signal.SIGTERM, signal.SIGINT  # A service's handler for either may save the model.
 _NOTHING = nullcontext()
 

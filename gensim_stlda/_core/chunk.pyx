@@ -92,27 +92,32 @@ cdef class Chunk:
             ends[d + 1] = filled
         return indptr, indices, data
 
-    def to_pieces(self, Py_ssize_t piece_entries):
-        """The documents as byte strings of about `piece_entries` entries, each document after an entry of its size."""
-        cdef list pieces = []
-        cdef Py_ssize_t d, first = 0, entries = 0
-        for d in range(self.size):
-            entries += self.spans[d].size + 1
-            if entries >= piece_entries or d == self.size - 1:
-                pieces.append(piece(self, first, d + 1, entries))
-                first, entries = d + 1, 0
-        return pieces
+    def packed(self, Py_ssize_t piece_entries):
+        """The documents as bytes, each after an entry of its size, and where pieces of about `piece_entries` end."""
+        cdef bytes packed = PyBytes_FromStringAndSize(NULL, (self.size + self.num_entries) * sizeof(Entry))
+        cdef Entry* entries = <Entry*><char*>packed
+        cdef Py_ssize_t filled = 0, piece = 0
+        cdef list ends = []
+        cdef Span span
+        for span in self.spans[:self.size]:
+            entries[filled] = Entry(span.size, 0)
+            memcpy(entries + filled + 1, self.entries + span.start, span.size * sizeof(Entry))
+            filled += span.size + 1
+            if filled - piece >= piece_entries or filled == self.size + self.num_entries:
+                ends.append(filled * sizeof(Entry))
+                piece = filled
+        return packed, ends
 
     def refill(self, pieces):
-        """Hold these pieces of other chunks instead. Memory that is used again costs no page faults."""
+        """Hold these pieces of packed chunks instead. Memory that is used again costs no page faults."""
         cdef const Entry* cursor
         cdef const Entry* end
-        cdef bytes joined
+        cdef const unsigned char[::1] piece
         self.size = self.num_entries = self.num_terms = self.longest = 0
         self.keys = None
-        for joined in pieces:
-            cursor = <const Entry*><const char*>joined
-            end = cursor + len(joined) // sizeof(Entry)
+        for piece in pieces:
+            cursor = <const Entry*>&piece[0] if piece.shape[0] else NULL
+            end = cursor + piece.shape[0] // sizeof(Entry)
             while cursor < end:
                 if not 0 <= cursor.id < end - cursor:
                     raise OSError("the temporary copy of the corpus is damaged")
@@ -145,14 +150,3 @@ cdef class Chunk:
             other = next_random(&seed) % (d + 1)
             self.spans[d], self.spans[other] = self.spans[other], self.spans[d]
         self.keys = None
-
-
-cdef bytes piece(Chunk chunk, Py_ssize_t first, Py_ssize_t stop, Py_ssize_t entries):
-    cdef bytes result = PyBytes_FromStringAndSize(NULL, entries * sizeof(Entry))
-    cdef Entry* cursor = <Entry*><char*>result
-    cdef Span span
-    for span in chunk.spans[first:stop]:
-        cursor[0] = Entry(span.size, 0)
-        memcpy(cursor + 1, chunk.entries + span.start, span.size * sizeof(Entry))
-        cursor += span.size + 1
-    return result

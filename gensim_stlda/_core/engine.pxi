@@ -10,8 +10,6 @@ from libc.string cimport memcpy, memset
 from .chunk cimport Chunk, Entry, Span, next_random, prefetch, prefetch_for
 from .keys cimport Keys
 
-from _thread import start_new_thread
-
 import numpy as np
 from scipy.special.cython_special import psi
 
@@ -87,19 +85,19 @@ cdef class Engine:
         cdef Py_ssize_t d
         cdef Run run
         task.entries, task.spans, task.size = chunk.entries, chunk.spans, chunk.size
-        job.tables, job.task, job.position, job.borrowed = self.tables, task, start, (self, chunk)
+        job.tables, job.task, job.position = self.tables, task, start
         for d in range(start, chunk.size):
             job.entries_left += chunk.spans[d].size
         job.num_runs = max(1, min(workers, chunk.size - start, job.entries_left // 1024))
         job.runs = <void**>self.run_pointers.reserve(job.num_runs * sizeof(void*))
         for d in range(job.num_runs):
             run = self.run(d)
-            if job.num_runs == 1:
+            if job.num_runs == 1 or not task.learning:
                 run.reserve(1, chunk.longest, chunk.longest)
             else:
-                run.reserve(RUN_DOCUMENTS, RUN_ENTRIES + chunk.longest, chunk.longest)
+                run.reserve(RUN_DOCUMENTS, RUN_ENTRIES + 2 * chunk.longest, chunk.longest)
             job.runs[d] = <void*>run
-        return job.complete()
+        return job.complete(chunk.read_ahead)
 
     cdef int check_keys(self, Keys keys) except -1:
         if keys.width != self.link.state_rows * self.tables.width * LANES:
@@ -148,11 +146,13 @@ cdef class Engine:
         self.add_outputs(&task, chunk, outputs[0], outputs[1])
         self.perform(task, chunk, 0, 1)
 
-    def infer(self, Chunk chunk not None, int sweeps, int workers, bint per_word=False):
-        """Each document's α plus topic counts, and with `per_word` each entry's topic counts."""
+    def infer(self, Chunk chunk not None, int sweeps, int workers, bint per_word=False, out=None):
+        """Each document's α plus topic counts, in `out` if it is given, and with `per_word` each entry's topic counts."""
         cdef Task task
         memset(&task, 0, sizeof(task))
-        gammas = np.empty((chunk.size, self.tables.num_topics), np.float32)
+        gammas = np.empty((chunk.size, self.tables.num_topics), np.float32) if out is None else out
+        if out is not None and (out.shape, out.dtype) != ((chunk.size, self.tables.num_topics), np.float32):
+            raise ValueError("the output does not match the chunk")
         word_counts = np.empty((chunk.num_entries, self.tables.num_topics), np.float32) if per_word else None
         task.sweeps, task.gammas = max(sweeps, 1), first_float(gammas)
         if per_word:

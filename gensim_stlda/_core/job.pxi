@@ -17,18 +17,22 @@ cdef extern from "<sched.h>" nogil:
     long long acquire(long long* counter)
     int sched_yield()
 
+cdef extern from "pythread.h":
+    long PyThread_start_new_thread(void (*function)(void*) noexcept nogil, void* argument)
+
+cdef enum:
+    READ_ENTRIES = 512
+
 
 @cython.final
 cdef class Job:
     cdef Tables tables
-    cdef object borrowed  # Keeps alive all that `task` and `runs` point into.
     cdef Task task
     cdef void** runs
     cdef int num_runs
     cdef Py_ssize_t position, entries_left
-    cdef Scratch claims
     cdef long long* next_phases  # For each run, a cache line with the first phase in which it is unclaimed.
-    cdef long long steps_done, finished
+    cdef long long steps_done, finished, helpers_come, helpers_left
 
     cdef int plan(self) noexcept nogil:
         """Deal the next documents to the runs, and return how many."""
@@ -63,6 +67,7 @@ cdef class Job:
                 self.position += 1
             (<Run>self.runs[r]).stop = self.position
             self.entries_left -= entries
+            target = entries if r == 0 else target  # Documents are whole, so the others match what the first got.
         return self.position - start
 
     cdef void finish(self) noexcept nogil:
@@ -83,47 +88,77 @@ cdef class Job:
         restore_denormals(mode)
 
     cdef void step(self, long long phase, int r) noexcept nogil:
-        cdef int commits = self.num_runs if self.task.learning else 0
-        phase %= commits + 2
+        phase %= self.num_runs + 2
         if phase == 0:
             (<Run>self.runs[r]).fit_documents(&self.task)
-        elif phase <= commits:
-            (<Run>self.runs[r]).commit(&self.task, (r + phase) % commits, commits)
+        elif phase <= self.num_runs:
+            (<Run>self.runs[r]).commit(&self.task, (r + phase) % self.num_runs, self.num_runs)
         elif r == 0:
             self.finish()
             if not self.plan():
                 fetch_add(&self.finished)
 
-    def join_in(self, int own):
+    cdef void learn_together(self, int own) noexcept nogil:
         cdef long long phase
         cdef int r
-        cdef unsigned mode
-        with nogil:
-            mode = flush_denormals()
-            while not acquire(&self.finished):
-                phase = acquire(&self.steps_done) // self.num_runs
-                for r in range(own, own + self.num_runs):
-                    r %= self.num_runs
-                    if not acquire(&self.finished) and claim(self.next_phases + 8 * r, phase):
-                        self.step(phase, r)
-                        fetch_add(&self.steps_done)
-                while acquire(&self.steps_done) // self.num_runs == phase and not acquire(&self.finished):
-                    sched_yield()
-            restore_denormals(mode)
+        while not acquire(&self.finished):
+            phase = acquire(&self.steps_done) // self.num_runs
+            for r in range(own, own + self.num_runs):
+                r %= self.num_runs
+                if not acquire(&self.finished) and claim(self.next_phases + 8 * r, phase):
+                    self.step(phase, r)
+                    fetch_add(&self.steps_done)
+            while acquire(&self.steps_done) // self.num_runs == phase and not acquire(&self.finished):
+                sched_yield()
 
-    cdef Py_ssize_t complete(self) except -1:
+    cdef void read_together(self, int own) noexcept nogil:
+        """Documents that are only read need no blocks. Each thread takes a few more whenever it is free."""
+        cdef Py_ssize_t size = self.task.size, few = 1 + READ_ENTRIES * size // self.entries_left
+        cdef long long step, steps = (size + few - 1) // few
+        while True:
+            step = fetch_add(self.next_phases)
+            if step >= steps:
+                break
+            (<Run>self.runs[own]).first, (<Run>self.runs[own]).stop = step * few, min(step * few + few, size)
+            (<Run>self.runs[own]).fit_documents(&self.task)
+
+    cdef void join_in(self, int own) noexcept nogil:
+        cdef unsigned mode = flush_denormals()
+        if self.task.learning:
+            self.learn_together(own)
+        else:
+            self.read_together(own)
+        restore_denormals(mode)
+
+    cdef int work_together(self, meanwhile) except -1:
+        """Helpers never take the GIL, so this thread can use it `meanwhile`, and join them after."""
+        cdef long long helpers = 0
+        cdef Scratch claims = Scratch()
+        self.next_phases = <long long*>claims.reserve(64 * self.num_runs)
+        for _ in range(1, self.num_runs):
+            helpers += PyThread_start_new_thread(help_with, <void*>self) != -1
+        try:
+            if meanwhile is not None:
+                meanwhile()
+        finally:
+            with nogil:
+                self.join_in(0)
+                while acquire(&self.helpers_left) < helpers:
+                    sched_yield()
+        return 0
+
+    cdef Py_ssize_t complete(self, meanwhile) except -1:
         """Work until the chunk ends or the state is due some attention, and return the next document's position."""
         if self.num_runs == 1 and self.entries_left < 2000:
             self.work_alone()  # Taking the GIL back from a busy thread can cost far more than this does.
         elif self.num_runs == 1:
             with nogil:
                 self.work_alone()
-        elif self.plan():
-            self.claims = Scratch()
-            self.next_phases = <long long*>self.claims.reserve(64 * self.num_runs)
-            try:
-                for r in range(1, self.num_runs):
-                    start_new_thread(self.join_in, (r,))
-            finally:
-                self.join_in(0)
+        elif not self.task.learning or self.plan():
+            self.work_together(meanwhile)
         return self.position
+
+
+cdef void help_with(void* job) noexcept nogil:
+    (<Job>job).join_in(1 + fetch_add(&(<Job>job).helpers_come))
+    fetch_add(&(<Job>job).helpers_left)

@@ -3,8 +3,8 @@
 cdef float LEAST_OCCURRENCES = 0.5
 
 
-def open_period(Tables tables not None, const Py_ssize_t[::1] words, int size):
-    """The period that is still open, with `size` top words. `words` must include all that it has had."""
+def open_period(Tables tables not None, const Py_ssize_t[::1] active, int size):
+    """The period that is still open, with `size` top words."""
     cdef Leaders leaders = Leaders(tables.num_topics, size, LEAST_OCCURRENCES)
     totals = np.zeros(tables.width * LANES, np.float32)
     cdef lanes* tokens = <lanes*>first_float(totals)
@@ -13,15 +13,22 @@ def open_period(Tables tables not None, const Py_ssize_t[::1] words, int size):
     cdef Py_ssize_t i, row
     cdef int j, width = tables.width
     cdef float occurrences
-    for i in range(words.shape[0]):
-        row = tables.row_of(words[i])
+    for i in range(active.shape[0]):
+        row = tables.row_of(active[i])
         shares, occurrences = tables.long_run + row * width, tables.words[row].period
-        coming = tables.long_run + tables.row_of(words[min(i + 2, words.shape[0] - 1)]) * width
+        coming = tables.long_run + tables.row_of(active[min(i + LOOK_AHEAD, active.shape[0] - 1)]) * width
         for j in range(width if occurrences else 0):
             prefetch(coming + j)
             tokens[j] = tokens[j] + shares[j] * occurrences
             leaders.offer_lanes(j, row, shares[j] * occurrences)
     return *leaders.ranked(), totals[:tables.num_topics]
+
+
+def start_period(Tables tables not None, const Py_ssize_t[::1] active):
+    cdef Py_ssize_t i, row
+    for i in range(active.shape[0]):
+        row = tables.row_of(active[i])
+        tables.words[row].period, tables.active[row] = 0, tables.fade(row) > 0
 
 
 def merge_periods(first, second):

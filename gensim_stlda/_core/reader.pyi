@@ -8,7 +8,13 @@ class Reader(Iterator[Chunk]):
     position: int
     given_ids: list[list[int]] | None
     def __init__(
-        self, documents: Any, keys: Any, vocabulary: Vocabulary, max_documents: int, max_entries: int
+        self,
+        documents: Any,
+        keys: Any,
+        vocabulary: Vocabulary,
+        max_documents: int,
+        max_entries: int,
+        ahead: bool = False,
     ) -> None: ...
     def __next__(self) -> Chunk: ...
 

@@ -25,6 +25,7 @@ cdef Py_ssize_t MAX_PAIRS = MAX_DOCUMENT_PAIRS
 cdef double MAX_TOKENS = MAX_DOCUMENT_TOKENS
 cdef double NEGLIGIBLE_COUNT = 1e-20
 cdef object END = object()
+cdef object LIST_ITERATOR = type(iter([]))
 cdef str USE_DOC2BOW = "Convert tokens with dictionary.doc2bow(tokens)"
 
 
@@ -68,6 +69,8 @@ cdef class Reader:
     When a document is refused or the corpus raises, the documents before it come out first, then the error.
     A chunk also ends where the dictionary is renumbered.
 
+    With `ahead`, the engine may have the next chunk of a list read while its threads work on this one.
+
     Chunks sort a document's words, merge repeats and drop counts of 0. To keep each document's ids as they were given,
     set `given_ids` to a list, which then holds those of the latest chunk.
     """
@@ -76,20 +79,21 @@ cdef class Reader:
     cdef Chunk chunk
     cdef Py_ssize_t max_documents, max_entries, filled
     cdef double id_limit, tokens
-    cdef bint finished
+    cdef bint finished, ahead
     cdef readonly Py_ssize_t position
     cdef public list given_ids
 
-    def __init__(self, documents, keys, vocabulary, max_documents, max_entries):
+    def __init__(self, documents, keys, vocabulary, max_documents, max_entries, ahead=False):
         self.documents, self.keys, self.held = documents, keys, END
         self.vocabulary, self.dictionary = vocabulary, vocabulary.dictionary
         self.max_documents, self.max_entries = max_documents, max_entries
+        self.ahead = ahead and keys is None and type(documents) is LIST_ITERATOR
 
     def __iter__(self):
         return self
 
     def __next__(self):
-        self.chunk = None
+        cdef Chunk chunk
         if self.given_ids is not None:
             self.given_ids.clear()
         if not self.finished:
@@ -97,8 +101,12 @@ cdef class Reader:
                 self.fill()
             except BaseException as error:
                 self.finished, self.error = True, error
-        if self.chunk is not None and self.chunk.size:
-            return self.chunk
+        chunk, self.chunk = self.chunk, None
+        if chunk is not None and chunk.size:
+            if self.ahead and not self.finished and self.given_ids is None:
+                self.open_chunk()
+                chunk.read_ahead = self.read_ahead
+            return chunk
         if self.error is not None:
             try:
                 raise self.error
@@ -115,13 +123,28 @@ cdef class Reader:
                 if self.keys is not None and next(self.keys, END) is not END:
                     raise DocumentError(f"there are more keys than the {self.position} documents. Give one key each")
                 break
-            if self.chunk is None:
+            if self.chunk is None or self.chunk.size == 0:
                 self.open_chunk()
             elif self.dictionary is not None and self.dictionary.token2id is not self.chunk.numbering:
                 self.held = document
                 break
             self.append(document)
         return 0
+
+    def read_ahead(self):
+        """Read on for as long as documents need no Python code, which might call the model while it is busy."""
+        while self.chunk is not None and self.held is END and not self.is_full():
+            document = next(self.documents, END)
+            self.filled, self.tokens = 0, 0
+            if type(document) is not list or len(document) > MAX_PAIRS:
+                self.held = document
+                break
+            self.chunk.reserve(len(document))
+            if self.write_plain(document, 0) < len(document) or self.tokens > MAX_TOKENS:
+                self.held = document
+                break
+            self.chunk.close_document(self.filled)
+            self.position += 1
 
     cdef inline bint is_full(self) noexcept:
         return self.chunk.size >= self.max_documents or self.chunk.num_entries >= self.max_entries
@@ -157,33 +180,52 @@ cdef class Reader:
         return 0
 
     cdef int write(self, list pairs) except -1:
-        cdef Py_ssize_t i, size = len(pairs)
-        cdef double word = 0, count = 0
+        cdef Py_ssize_t i = 0, size = len(pairs)
+        cdef double word, count
         self.reserve(size)
-        for i in range(size):
+        while True:
+            if self.given_ids is None:
+                i = self.write_plain(pairs, i)
+            if i == size:
+                return 0
+            word, count = self.any_pair(pairs[i])
+            self.add(word, count)
             if len(pairs) != size:
                 self.refuse("it changed while it was being read")
-            if i + 8 < size:
-                prefetch(PyList_GET_ITEM(pairs, i + 8))
-            if not plain_pair(PyList_GET_ITEM(pairs, i), &word, &count):
-                word, count = self.any_pair(pairs[i])
-            self.add(word, count)
-        return 0
+            i += 1
+
+    cdef Py_ssize_t write_plain(self, list pairs, Py_ssize_t start) noexcept:
+        """Write valid tuples of ints and floats, and return the place of the first pair that is not one."""
+        cdef Py_ssize_t i, size = len(pairs)
+        cdef double word = 0, count = 0
+        for i in range(start, size):
+            if i + 16 < size:
+                prefetch(PyList_GET_ITEM(pairs, i + 16))
+            if not (plain_pair(PyList_GET_ITEM(pairs, i), &word, &count) and self.is_valid(word, count)):
+                return i
+            self.store(word, count)
+        return size
 
     cdef inline int reserve(self, Py_ssize_t size) except -1:
         if size > MAX_PAIRS:
             self.refuse(f"it has more than {MAX_DOCUMENT_PAIRS:,} (word id, count) pairs, which is the limit. Split it")
         return self.chunk.reserve(size)
 
-    cdef inline int add(self, double word, double count) except -1:
-        if not (0 <= word < self.id_limit and <int>word == word and 0 <= count <= MAX_TOKENS):
-            self.check_again(word, count)
-        if self.given_ids is not None:
-            self.given_ids[len(self.given_ids) - 1].append(<int>word)
+    cdef inline bint is_valid(self, double word, double count) noexcept:
+        return 0 <= word < self.id_limit and <int>word == word and 0 <= count <= MAX_TOKENS
+
+    cdef inline void store(self, double word, double count) noexcept:
         if count > NEGLIGIBLE_COUNT:
             self.chunk.entries[self.chunk.num_entries + self.filled] = Entry(<int>word, <float>count)
             self.filled += 1
             self.tokens += count
+
+    cdef inline int add(self, double word, double count) except -1:
+        if not self.is_valid(word, count):
+            self.check_again(word, count)
+        if self.given_ids is not None:
+            self.given_ids[len(self.given_ids) - 1].append(<int>word)
+        self.store(word, count)
         return 0
 
     cdef int check_again(self, word, count) except -1:

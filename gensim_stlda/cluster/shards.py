@@ -13,6 +13,7 @@ from scipy import sparse
 from .._core.chunk import Chunk
 from ..corpus import as_corpus, chunk_entries, count_documents, read_chunks, sniff
 from ..errors import DocumentError
+from ..spool import in_chunks
 from ..vocabulary import Vocabulary
 
 BLOCK_DOCUMENTS = 32
@@ -87,7 +88,7 @@ def pack_shard(shard: Any, keys: Any, number: int, num_topics: int, num_terms: i
     packed, block_keys, sizes = [], [], []
     try:
         for chunk in read_chunks(as_corpus(shard), keys, vocabulary, num_topics, BLOCK_DOCUMENTS):
-            packed.append(b"".join(chunk.to_pieces(sys.maxsize)))
+            packed.append(chunk.packed(sys.maxsize)[0])
             block_keys.append(chunk.keys)
             sizes.append((len(chunk), chunk.num_entries))
     except DocumentError as error:
@@ -99,9 +100,8 @@ def chunks_of(parts: Sequence[Blocks], order: np.ndarray, num_topics: int) -> It
     """The parts' blocks, numbered end to end, in this order. A chunk lasts until the next."""
     packed = [block for part in parts for block in part.packed]
     keys = [block for part in parts for block in part.keys]
-    entries = np.cumsum([len(packed[i]) // 8 for i in order])
     chunk = Chunk()
-    for group in np.split(order, 1 + np.flatnonzero(np.diff(entries // chunk_entries(num_topics)))):
+    for group in in_chunks(order, np.array([len(packed[i]) for i in order]), chunk_entries(num_topics)):
         chunk.refill(packed[i] for i in group)
         chunk.keys = [key for i in group for key in keys[i] or ()] or None
         yield chunk

@@ -144,23 +144,26 @@ class LdaReads(TopicHolder, LdaModel):
     def _chunks(self, corpus: Any, keys: Any = None, max_documents: int = 2000) -> Reader:
         return read_chunks(corpus, keys, self._vocabulary, self._state.num_topics, max_documents, self.workers)
 
-    def _infer(self, chunk: Chunk, per_word: bool = False) -> tuple[np.ndarray, Any]:
+    def _infer(self, chunk: Chunk, per_word: bool = False, out: Any = None) -> tuple[np.ndarray, Any]:
         with self._lock:
-            return self._state_to_read(chunk.numbering).engine.infer(chunk, self.iterations, self.workers, per_word)
+            engine = self._state_to_read(chunk.numbering).engine
+            return engine.infer(chunk, self.iterations, self.workers, per_word, out)
 
     def inference(
         self, chunk: Corpus, collect_sstats: bool = False, *, progress: bool = False
     ) -> tuple[np.ndarray, np.ndarray | None]:
         """Each document's α plus its topic counts, and on request the counts by topic and word."""
-        gammas = [np.empty((0, self.num_topics), np.float32)]
+        corpus, done = as_corpus(chunk), 0
+        gammas = np.empty((count_documents(corpus) or 0, self.num_topics), np.float32)
         sstats = np.zeros((self.num_terms, self.num_topics), self.dtype) if collect_sstats else None
-        corpus = as_corpus(chunk)
         for documents in with_progress(self._chunks(corpus), progress, count_documents(corpus), "inferring"):
-            gamma, word_counts = self._infer(documents, collect_sstats)
-            gammas.append(gamma)
+            start, done = done, done + len(documents)
+            if done > len(gammas):
+                gammas = np.resize(gammas, (start + done, self.num_topics))
+            _, word_counts = self._infer(documents, collect_sstats, gammas[start:done])
             if sstats is not None:
                 _add_rows(sstats, documents.arrays()[1], word_counts)
-        return np.concatenate(gammas, dtype=self.dtype), None if sstats is None else sstats.T
+        return gammas[:done].astype(self.dtype, copy=done < len(gammas)), None if sstats is None else sstats.T
 
     def get_document_topics(
         self,

@@ -133,9 +133,7 @@ class Learned:
     def close_period(self) -> None:
         if self.numdocs > self.history.open_since:
             self.history = self.history.closed(self.open_period())
-            words = self.active_words()
-            self.words["period"][words] = 0
-            self.active[words] = kernel.fades(self.numdocs, self.words["stamp"][words]) > 0
+            kernel.start_period(self.engine.tables, self.active_words())
 
     # The vocabulary
 
