@@ -18,7 +18,8 @@ cdef extern from "<sched.h>" nogil:
     int sched_yield()
 
 cdef extern from "pythread.h":
-    long PyThread_start_new_thread(void (*function)(void*) noexcept nogil, void* argument)
+    unsigned long PYTHREAD_INVALID_THREAD_ID
+    unsigned long PyThread_start_new_thread(void (*function)(void*) noexcept nogil, void* argument)
 
 cdef enum:
     READ_ENTRIES = 512
@@ -136,7 +137,7 @@ cdef class Job:
         cdef Scratch claims = Scratch()
         self.next_phases = <long long*>claims.reserve(64 * self.num_runs)
         for _ in range(1, self.num_runs):
-            helpers += PyThread_start_new_thread(help_with, <void*>self) != -1
+            helpers += PyThread_start_new_thread(help_with, <void*>self) != PYTHREAD_INVALID_THREAD_ID
         try:
             if meanwhile is not None:
                 meanwhile()

@@ -119,15 +119,28 @@ def _owner() -> NoReturn:
     raise NotImplementedError
 
 
-def _pickled(header: Any, owner: object) -> bytes:
-    # Unlike `persistent_id`, this hook runs no Python within a dict of words, so no thread can grow one meanwhile.
-    class Pickler(pickle.Pickler):
-        def reducer_override(self, value: Any) -> Any:
-            return (_owner, ()) if value is owner else NotImplemented
+class _Pickler(pickle.Pickler):
+    owner: object
 
+    # Unlike `persistent_id`, this hook runs no Python within a dict of words, so no thread can grow one meanwhile.
+    def reducer_override(self, value: Any) -> Any:
+        return (_owner, ()) if value is self.owner else NotImplemented
+
+
+class _Unpickler(pickle.Unpickler):
+    owner: object
+
+    def find_class(self, module: str, name: str) -> Any:
+        found, owner = super().find_class(module, name), self.owner
+        return (lambda: owner) if found is _owner else found
+
+
+def _pickled(header: Any, owner: object) -> bytes:
     buffer = io.BytesIO()
+    pickler = _Pickler(buffer, protocol=5)
+    pickler.owner = owner
     try:
-        Pickler(buffer, protocol=5).dump(header)
+        pickler.dump(header)
     except (pickle.PicklingError, AttributeError, TypeError) as error:
         error.add_note("Nothing was saved. Leave out an attribute that cannot be pickled with save(..., ignore=NAME).")
         raise
@@ -135,14 +148,11 @@ def _pickled(header: Any, owner: object) -> bytes:
 
 
 def _unpickled(header: io.BytesIO, owner: object) -> Any:
-    class Unpickler(pickle.Unpickler):
-        def find_class(self, module: str, name: str) -> Any:
-            found = super().find_class(module, name)
-            return (lambda: owner) if found is _owner else found
-
     header.seek(0)
+    unpickler = _Unpickler(header)
+    unpickler.owner = owner
     try:
-        return Unpickler(header).load()
+        return unpickler.load()
     except (ImportError, AttributeError) as error:
         raise ModelFileError(f"a key or attribute needs a class that this program must define ({error})") from error
 
