@@ -1,5 +1,7 @@
 """Late themes, word drift and the history of top words."""
 
+from copy import deepcopy
+
 import numpy as np
 import pytest
 from streams import as_bow, assert_same_model, numbered_words
@@ -47,6 +49,17 @@ def test_a_late_theme_gets_a_topic_of_its_own(model_class):
     assert model.predict_words().sum() == pytest.approx(1, abs=1e-3)
 
 
+@pytest.mark.parametrize("half_life", [None, 3000])
+def test_a_reseed_keeps_the_totals_true_to_the_tables(half_life):
+    corpus = documents(old_themes(5000)) + late_arrival()
+    model = StreamingLdaModel(corpus, 20, WORDS, random_state=0, half_life=half_life)
+    recounted = deepcopy(model.state)
+    recounted.recount(recounted.terms)
+    assert model.reseeds
+    np.testing.assert_allclose(model.state.topic_tokens, recounted.topic_tokens, rtol=1e-4)
+    np.testing.assert_allclose(model.state.recent_tokens, recounted.recent_tokens, rtol=5e-3)
+
+
 def test_reseeding_does_not_depend_on_chunking():
     corpus = documents(old_themes(5000)) + late_arrival()
     whole, singly = (
@@ -91,6 +104,15 @@ def test_the_history_covers_the_stream_in_bounded_periods(renamed):
     assert periods[-1].stop == 4000
     assert periods[0].words == [("news", pytest.approx(0.6)), ("post", pytest.approx(0.4))]
     assert periods[-1].words == [("news", pytest.approx(0.6)), ("tweet", pytest.approx(0.4))]
+
+
+def test_a_period_keeps_the_words_that_its_halves_had_most():
+    counts = np.random.default_rng(0).poisson(np.linspace(9, 0.01, 40) ** 3 / 50, (2100, 40)) + np.eye(40)[0]
+    first = StreamingLdaModel(map(as_bow, counts), 1).topic_history(0, topn=15)[0]
+    totals = counts[:128].sum(axis=0)
+    assert first.stop == 128
+    assert [share for _, share in first.words] == pytest.approx(np.sort(totals)[::-1][:15] / totals.sum())
+    assert all(share == pytest.approx(totals[int(word)] / totals.sum()) for word, share in first.words)
 
 
 def test_the_history_follows_words_to_new_ids(renamed):

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 from streams import assert_same_model, numbered_words, planted_stream
 
+from gensim_stlda import DocumentError, StreamingLdaModel
 from gensim_stlda._core.cpu import instruction_sets
 from gensim_stlda.evaluation import perplexity
 
@@ -35,12 +36,31 @@ def test_threads_repeat_themselves_and_learn_as_well(model_class, long_stream, w
     np.testing.assert_array_equal(threaded, first.inference(held_out)[0])
 
 
+def test_reading_ahead_changes_nothing_and_stops_for_unusual_documents(long_stream):
+    """Threads read ahead in a list, and never in a generator."""
+    corpus = [[list(pair) for pair in bow] if i % 700 == 0 else bow for i, bow in enumerate(long_stream.corpus)]
+    corpus[2100], corpus[6500] = tuple(corpus[2100]), [(0, 1), (1, -1)]
+    models = [StreamingLdaModel(None, 20, long_stream.id2word, chunksize=250, workers=2, random_state=0) for _ in "ab"]
+    for model, rest in zip(models, (corpus[100:], (bow for bow in corpus[100:])), strict=True):
+        model.update(corpus[:100])
+        with pytest.raises(DocumentError, match=r"document 6400: .* 6,400 documents"):
+            model.update(rest)
+    assert_same_model(*models)
+    np.testing.assert_array_equal(model.inference(corpus[:6500])[0], model.inference(iter(corpus[:6500]))[0])
+
+
+def test_threads_take_documents_of_very_unequal_length(model_class):
+    lengths = np.random.default_rng(0).choice([1, 3, 5000, 9000], 60)
+    model = model_class([[(word, 1) for word in range(length)] for length in lengths], 3, passes=3, workers=3)
+    assert model.state.sstats.sum() == pytest.approx(lengths.sum())
+
+
 @pytest.mark.parametrize("name", instruction_sets()[:-1])
 def test_each_slower_instruction_set_passes_the_mathematics(name):
     """The rest of the suite runs on the fastest."""
     tests = os.path.dirname(__file__)
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider"]
-    command += [os.path.join(tests, module) for module in ("test_learning.py", "test_copula.py")]
+    command += [os.path.join(tests, module) for module in ("test_learning.py", "test_copula.py", "test_reads.py")]
     result = subprocess.run(
         command, env=os.environ | {"GENSIM_STLDA_INSTRUCTIONS": name}, capture_output=True, text=True
     )

@@ -6,9 +6,9 @@ from gensim.models import CoherenceModel, LdaModel
 from scipy.optimize import linear_sum_assignment
 from scipy.special import gammaln
 from scipy.stats import spearmanr
-from streams import as_bow, numbered_words, planted_stream, with_topics
+from streams import as_bow, assert_same_model, numbered_words, planted_stream, with_topics
 
-from gensim_stlda import StreamingLdaModel
+from gensim_stlda import StreamingLdaModel, spool
 from gensim_stlda.evaluation import perplexity, roc, stream_perplexity
 
 
@@ -136,3 +136,10 @@ def test_no_topic_is_dead_or_a_duplicate(model_class, lee):
     assert tokens.min() > 0.1 * tokens.mean()
     tops = [{word for word, _ in model.show_topic(topic)} for topic in range(20)]
     assert max(len(a & b) for i, a in enumerate(tops) for b in tops[:i]) < 8
+
+
+def test_a_spool_that_outgrows_memory_gives_the_same_model(model_class, monkeypatch):
+    corpus = [[(i % 7, 1), (7 + i % 11, 2), (20 + i % 13, 1)] for i in range(10_000)]
+    expected = model_class(corpus, 4, passes=2, random_state=0)
+    monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 200_000)  # One chunk fits.
+    assert_same_model(model_class(corpus, 4, passes=2, random_state=0), expected)

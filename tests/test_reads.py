@@ -14,6 +14,8 @@ from scipy import sparse
 from scipy.special import digamma, gammaln, logsumexp
 from streams import assert_same_model, with_topics
 
+from gensim_stlda._core.divergence import cell_terms
+
 
 @pytest.fixture
 def model(model_class, lee):
@@ -178,6 +180,23 @@ def test_topic_readers_agree_with_gensims_on_the_same_state(model_class, lee):
     assert model.print_topic(2, 4) == lda.print_topic(2, 4)
 
 
+@pytest.mark.parametrize("num_topics", [1, 7, 17, 140])
+@pytest.mark.parametrize("current", [False, True])
+def test_top_words_are_the_head_of_each_sorted_topic(model_class, lee, num_topics, current):
+    model = model_class(lee[1], num_topics, lee[0], random_state=0)
+    lee[0].add_documents([["unlearned"] * 2])
+    topics = model.get_topics(current=current)
+    np.testing.assert_allclose(topics.sum(axis=1), 1, rtol=1e-5)
+    for topn in 1, 2, 33, 10**9:
+        shown = model.show_topics(-1, topn, formatted=False, current=current)
+        for topic in {0, num_topics // 2, num_topics - 1}:
+            ids, chances = map(list, zip(*model.get_topic_terms(topic, topn, current=current), strict=True))
+            assert len(set(ids)) == min(topn, model.num_terms)
+            np.testing.assert_allclose(chances, np.sort(topics[topic])[::-1][:topn], rtol=1e-5)
+            np.testing.assert_allclose(chances, topics[topic, ids], rtol=1e-5)
+            assert [word for word, _ in shown[topic][1]] == [lee[0][i] for i in ids]
+
+
 def test_show_topics_picks_the_largest(model):
     sizes = model.state.sstats.sum(axis=1)
     assert model.show_topics(3, 5, formatted=False) == [(k, model.show_topic(k, 5)) for k in np.argsort(-sizes)[:3]]
@@ -307,6 +326,14 @@ def test_the_bound_is_right_when_each_topic_has_its_own_prior(model_class, lee, 
         for bow, logs in zip(corpus, mixtures.logs, strict=True)
     )
     assert model.bound(corpus, gamma) == pytest.approx(words - mixtures.total - topics.total, rel=1e-5)
+
+
+def test_the_bounds_cell_terms_are_scipys():
+    random = np.random.default_rng(0)
+    priors = 10 ** random.uniform(-8, 4, 300)
+    for prior, count in zip(priors, priors * (10 ** random.uniform(-2, 6, 300) - 0.005), strict=True):
+        expected = gammaln(prior + count) - gammaln(prior) - count * digamma(prior + count)
+        assert cell_terms(np.array([[count]]), np.array([[prior]])) == pytest.approx(expected, rel=1e-7, abs=1e-7)
 
 
 def test_the_bound_reads_any_corpus_once(model, lee):

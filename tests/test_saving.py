@@ -1,6 +1,7 @@
 """Saving and loading: every kind of location, resuming, copies, and files that are not what they should be."""
 
 import copy
+import gc
 import gzip
 import io
 import json
@@ -10,6 +11,7 @@ import pickle
 import stat
 import sys
 import types
+import weakref
 from itertools import pairwise
 from mmap import mmap as MemoryMap
 
@@ -465,3 +467,15 @@ def test_a_key_cannot_point_outside_its_own_row(model, slot):
     storage.write(file, values, arrays)
     with pytest.raises(ModelFileError, match="keys do not match"):
         type(model).load(io.BytesIO(file.getvalue()))
+
+
+def test_a_saved_or_loaded_model_is_freed_as_soon_as_it_is_dropped(model_class, planted, tmp_path):
+    gc.disable()
+    try:
+        model = model_class(planted.corpus[:50], 3, planted.id2word)
+        model.save(tmp_path / "model")
+        references = [weakref.ref(model), weakref.ref(model_class.load(tmp_path / "model"))]
+        del model
+        assert [reference() for reference in references] == [None, None]
+    finally:
+        gc.enable()

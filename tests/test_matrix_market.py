@@ -1,0 +1,83 @@
+"""An MmCorpus's file is parsed here, and must give the documents that gensim's own reader does."""
+
+import numpy as np
+import pytest
+from gensim.corpora import MmCorpus
+from streams import assert_same_model, planted_stream
+
+from gensim_stlda import DocumentError, StreamingLdaModel
+
+HEADER = "%%MatrixMarket matrix coordinate real general\n% A comment\n7 5 6\n"
+LINES = ["2 1 1", "2 4 12", "3 2 3.0", "3 5 0.25", "3 2 1", "5 3 2.5e1"]
+DOCUMENTS = [[], [(0, 1), (3, 12)], [(1, 4), (4, 0.25)], [], [(2, 25)], [], []]
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write(text):
+        (tmp_path / "corpus.mm").write_bytes(text.encode())
+        return MmCorpus(str(tmp_path / "corpus.mm"))
+
+    return write
+
+
+def lengths_and_model(corpus):
+    model = StreamingLdaModel(None, 3, random_state=0)
+    return model.trace(corpus).tokens.tolist(), model
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "\n".join(LINES) + "\n",
+        "\n".join(LINES),
+        "\r\n".join(LINES) + "\r\n",
+        "\n\n".join(LINES) + "\n \n",
+        "".join(f" {line.replace(' ', chr(9))} \n" for line in LINES),
+    ],
+    ids=["plain", "no last newline", "CRLF", "blank lines", "tabs and spaces"],
+)
+def test_every_layout_gives_the_same_documents(write, body):
+    (lengths, model), (_, expected) = map(lengths_and_model, (write(HEADER + body), DOCUMENTS))
+    assert lengths == [0, 13, 4.25, 0, 25, 0, 0]
+    assert_same_model(model, expected)
+
+
+def test_a_file_of_many_blocks_is_read_as_gensim_reads_it(tmp_path):
+    random = np.random.default_rng(0)
+    corpus = [[(word, count * random.choice([1, 0.37])) for word, count in bow] for bow in planted_stream().corpus]
+    MmCorpus.serialize(str(tmp_path / "corpus.mm"), corpus)
+    on_disk = MmCorpus(str(tmp_path / "corpus.mm"))
+    assert_same_model(lengths_and_model(on_disk)[1], lengths_and_model(list(on_disk))[1])
+
+
+def test_documents_may_be_the_columns(write):
+    corpus = write(HEADER + "4 1 2\n1 2 3\n")
+    corpus.transposed = False
+    assert_same_model(lengths_and_model(corpus)[1], lengths_and_model([[(3, 2)], [(0, 3)]])[1])
+
+
+def test_a_subclass_is_read_through_its_own_iterator(write):
+    class Doubled(MmCorpus):
+        def __iter__(self):
+            return ([(word, 2 * count) for word, count in bow] for bow in super().__iter__())
+
+    assert lengths_and_model(Doubled(write(HEADER + "1 1 3\n").input))[0][0] == 6
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("2 1", "not three numbers"),
+        ("2 one 1", "not three numbers"),
+        ("1 1 1", "sorted by document"),
+        ("2 0 1", "word id -1 is negative"),
+        ("2 1 nan", "NaN"),
+        (f"2 {10**17} 1", "out of range"),
+    ],
+)
+def test_a_bad_line_is_named_and_the_documents_before_it_are_learned(write, line, cause):
+    model = StreamingLdaModel(None, 3)
+    with pytest.raises(DocumentError, match=f"document 1: .*{cause}.* 1 document"):
+        model.update(write(f"{HEADER}1 1 1\n2 2 1\n{line}\n"))
+    assert model.num_updates == 1
