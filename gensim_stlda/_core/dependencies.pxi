@@ -43,18 +43,18 @@ cdef void collect_evidence(Fit fit, bint of_words, bint for_link) noexcept nogil
         evidence, token = fit.evidence + turn, fit.draft.tokens + i
         if of_words:
             evidence.long_run = dot(fit.draft.shares + i * width, fit.weights, width)
-        fit.share_out(i)
+        share_out(fit, i)
         evidence.count, evidence.seen, evidence.per_current = token.count, seen, token.scale
         for shift in range(num_shifts):
             evidence.shifts[shift] = dot(fit.chances + i * width, shifts[shift], width)
         evidence.of_alpha = dot(fit.chances + i * width, fit.prior, width) * token.scale if for_link else 0
         token.held, token.topic = min(token.count, 1), HELD_SOFTLY
         if turn >= lag:
-            fit.put_back(last if lag else i)
+            put_back(fit, last if lag else i)
             seen += fit.draft.tokens[last if lag else i].held
         last, i = i, i + step - (size if i + step >= size else 0)
     if lag:
-        fit.put_back(last)
+        put_back(fit, last)
 
 
 cdef inline void flush(Belief* belief, double* above, double* below) noexcept nogil:

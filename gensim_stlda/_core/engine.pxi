@@ -20,6 +20,7 @@ include "link.pxi"
 include "dirichlet.pxi"
 include "frank.pxi"
 include "fit.pxi"
+include "sweeps.pxi"
 include "shortlist.pxi"
 include "seeding.pxi"
 include "dependencies.pxi"
@@ -147,7 +148,7 @@ cdef class Engine:
         self.perform(task, chunk, 0, 1)
 
     def infer(self, Chunk chunk not None, int sweeps, int workers, bint per_word=False, out=None):
-        """Each document's α plus topic counts, in `out` if it is given, and with `per_word` each entry's topic counts."""
+        """Each document's α plus topic counts, perhaps in `out`, and with `per_word` each entry's topic counts."""
         cdef Task task
         memset(&task, 0, sizeof(task))
         gammas = np.empty((chunk.size, self.tables.num_topics), np.float32) if out is None else out
@@ -181,14 +182,14 @@ cdef class Engine:
         cdef double linked[GRID]
         if unlinked > 0:
             copy(fit.all_prior, self.link.alpha, self.tables.width)
-            fit.soften(PREDICT_SWEEPS)
+            soften(fit, PREDICT_SWEEPS)
             fit.count_topics()
             fit.add_mixture(mixture, unlinked)
         if unlinked < 1:
             mean_ratio(&fit.topic_belief, 1, linked)
             fit.blend_priors(linked, 1)
             fit.adopt_prior()
-            fit.soften(PREDICT_SWEEPS)
+            soften(fit, PREDICT_SWEEPS)
             fit.count_topics()
             fit.add_mixture(mixture, 1 - unlinked)
         restore_denormals(mode)

@@ -123,7 +123,7 @@ cdef class Run:
         cdef Draft draft = self.fit.draft
         cdef Shares shares
         cdef float* out = task.gammas + d * num_topics
-        self.fit.soften(min(task.sweeps, 2 if draft.size <= 24 else 3))
+        soften(self.fit, min(task.sweeps, 2 if draft.size <= 24 else 3))
         self.fit.count_topics()
         for k in range(num_topics):
             out[k] = floats(self.link.alpha)[k] + floats(self.fit.all_counts)[k]
@@ -155,9 +155,9 @@ cdef class Run:
             task.reports[d] = report_on(self.fit, self.strengths, self.word_weights, gain)
         self.fit.blend_priors(self.fit.topic_belief.posterior, 0)
         self.fit.adopt_prior()
-        self.fit.soften(1)
+        soften(self.fit, 1)
         if task.mixtures:
-            self.fit.add_polished_mixture(task.mixtures + d * self.tables.num_topics)
+            add_polished_mixture(self.fit, task.mixtures + d * self.tables.num_topics)
         self.fit.count_topics()
         if draft.size == 0:
             return
@@ -186,13 +186,13 @@ cdef class Run:
             favour_a_topic(self.fit, odds)
         if size <= SHORT_DOCUMENT:
             # A few words' soft shares average over readings that exclude each other. A fresh chain picks one.
-            self.fit.forget_assignments()
-            self.fit.sample(3)
+            forget_assignments(self.fit)
+            sample(self.fit, 3)
         elif task.in_order:
-            self.fit.sample(2)
+            sample(self.fit, 2)
         else:
-            self.fit.soften(2 if size > LONG_DOCUMENT else 1)
-            self.fit.sample(2 if size > LONG_DOCUMENT else 3)
+            soften(self.fit, 2 if size > LONG_DOCUMENT else 1)
+            sample(self.fit, 2 if size > LONG_DOCUMENT else 3)
         self.fit.add_counts(self.usage, 1)
 
     cdef void commit(self, const Task* task, unsigned shard, unsigned shards) noexcept nogil:

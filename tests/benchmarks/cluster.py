@@ -1,6 +1,6 @@
-"""One process against Dask workers on this machine, on a synthetic corpus that the workers make.
+"""One process against Dask workers on this machine, on a synthetic corpus.
 
-Making the corpus is not timed.
+The workers read their shards from disk, and the one process is given the whole corpus in memory.
 
 python tests/benchmarks/cluster.py [--tokens 100000000] [--workers 2] [--passes 1] [--topics 80]
 """
@@ -10,11 +10,13 @@ from common import SHAPES, timed  # isort: skip
 import argparse
 import resource
 import sys
+import tempfile
 from dataclasses import dataclass
 
 import numpy as np
 from dask import delayed
-from distributed import Client, LocalCluster, wait
+from distributed import Client, LocalCluster
+from gensim.utils import pickle, unpickle
 from scipy import sparse
 
 import gensim_stlda
@@ -45,6 +47,9 @@ class Shard:
         matrix.sum_duplicates()
         return matrix
 
+    def save(self, path):
+        pickle(self.matrix(), path)
+
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
@@ -64,11 +69,12 @@ def main():
     options["id2word"] = {i: f"w{i}" for i in range(args.words)}
 
     workers = LocalCluster(n_workers=args.workers, threads_per_worker=1, host="127.0.0.1", dashboard_address=None)
-    with workers, Client(workers) as client:
+    with workers, Client(workers) as client, tempfile.TemporaryDirectory() as folder:
         client.run(lambda: gensim_stlda.__version__)  # Neither side is timed importing.
-        made = client.persist([delayed(Shard.matrix)(each) for each in shards])
-        wait(made)
-        shared, shared_seconds = timed(lambda: model_class(made, distributed=client, **options))
+        paths = [f"{folder}/{each.seed}.pickle" for each in shards]
+        client.gather(client.map(Shard.save, shards, paths))
+        on_disk = [delayed(unpickle)(path) for path in paths]
+        shared, shared_seconds = timed(lambda: model_class(on_disk, distributed=client, **options))
     client_bytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
     corpus = sparse.vstack([each.matrix() for each in shards], "csr")

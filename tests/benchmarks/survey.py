@@ -15,6 +15,7 @@ from pathlib import Path
 
 from common import as_matrix, as_tokens, best_seconds, readable, synthetic  # isort: skip
 
+import numpy as np
 from gensim.corpora import MmCorpus
 from gensim.models import LdaModel, LdaMulticore
 
@@ -57,6 +58,10 @@ def like_gensim(cls, data):
     yield "word_drift", lambda: model.word_drift(1)
     yield "topic_history", lambda: model.topic_history(1)
     yield "topic_labels", model.topic_labels
+    trace, days = model.trace(data.corpus), np.datetime64("2020-01-01") + np.arange(len(data.corpus)) // 10
+    yield "Trace.prevalence", lambda: trace.prevalence(days)
+    yield "Trace.bursts", lambda: trace.bursts(days)
+    yield "Trace.segments", trace.segments
     yield "sample_posterior", lambda: model.sample_posterior(few[0], draws=100)
     yield "evaluation.perplexity", lambda: evaluation.perplexity(model, data.corpus)
     yield "evaluation.stream_perplexity", lambda: evaluation.stream_perplexity(model, data.corpus)
