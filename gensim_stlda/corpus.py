@@ -81,7 +81,8 @@ def count_documents(corpus: Any) -> int | None:
     """The length, where it is known without reading the corpus."""
     if sparse.issparse(corpus):
         return corpus.shape[0]
-    return len(corpus) if isinstance(corpus, list | tuple) else getattr(corpus, "num_docs", None)
+    length = len(corpus) if isinstance(corpus, list | tuple) else getattr(corpus, "num_docs", None)
+    return length if isinstance(length, int) and length >= 0 else None
 
 
 def read_chunks(

@@ -202,3 +202,13 @@ def test_a_corpus_that_raises_leaves_the_documents_before_it_learned(model_class
     for each in model, expected:
         each.update(planted.corpus[200:250])
     assert_same_model(model, expected)
+
+
+def test_the_state_can_be_read_while_another_thread_reads_topics(model_class):
+    model = model_class([[(word, 1) for word in range(start, 20_000, 100)] for start in range(100)], 100)
+    state, table, terms = model.state, model.state.get_lambda(), model.get_topic_terms(3)
+    with ThreadPoolExecutor(1) as pool:
+        tables = pool.submit(lambda: all(np.array_equal(state.get_lambda(), table) for _ in range(20)))
+        while not tables.done():
+            assert model.get_topic_terms(3) == terms
+    assert tables.result()

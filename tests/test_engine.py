@@ -102,3 +102,11 @@ def test_with_threads_a_new_key_inherits_nothing_from_an_evicted_one(model_class
         for size in (50, 10_000)
     )
     np.testing.assert_array_equal(few.get_topics(), many.get_topics())
+
+
+def test_many_threads_keep_the_totals_of_dying_topics_true():
+    """One thread's change can take a total below 0, until the others' are added."""
+    random = np.random.default_rng(0)
+    corpus = [[(word, 1) for word in np.unique(random.zipf(1.2, 100) % 5000).tolist()] for _ in range(1500)]
+    state = StreamingLdaModel(corpus, 500, passes=3, workers=8, random_state=1).state
+    np.testing.assert_allclose(state.topic_tokens, state.sstats.sum(axis=1), rtol=1e-3, atol=0.1)

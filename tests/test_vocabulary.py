@@ -302,3 +302,12 @@ def test_a_model_with_no_words_yet_says_so(model_class):
     model = model_class(num_topics=4, id2word=Dictionary())
     model.id2word.doc2bow(["first"], allow_update=True)
     assert model.get_term_topics("first") == []
+
+
+@pytest.mark.parametrize("passes", [1, 2])
+def test_a_pruned_word_that_the_corpus_brings_back_starts_from_nothing(model_class, passes):
+    dictionary = Dictionary([["a", "b", "c"]])
+    model = model_class([[(0, 1), (1, 100), (2, 1)]] * 10, 2, dictionary)
+    dictionary.filter_tokens([dictionary.token2id["b"]])
+    model.update((dictionary.doc2bow(text, allow_update=True) for text in (["a", "c"], ["a", "b"])), passes=passes)
+    assert model.state.word_counts[dictionary.token2id["b"]] == 1

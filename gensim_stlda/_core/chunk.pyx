@@ -68,7 +68,7 @@ cdef class Chunk:
         if unsorted:
             size = sort_and_merge(entries, size)
         if size:
-            if self.num_entries == 0 and self.numbering is not None:
+            if self.known_words == 0 and self.numbering is not None:
                 self.known_words = len(self.numbering)
             self.num_terms = max(self.num_terms, entries[size - 1].id + 1)
             self.longest = max(self.longest, size)

@@ -191,7 +191,8 @@ cdef class Run:
         elif task.in_order:
             sample(self.fit, 2)
         else:
-            soften(self.fit, 2 if size > LONG_DOCUMENT else 1)
+            # A soft start makes topics more coherent, but slows them in first telling themselves apart.
+            soften(self.fit, (size > LONG_DOCUMENT) + (not task.first))
             sample(self.fit, 2 if size > LONG_DOCUMENT else 3)
         self.fit.add_counts(self.usage, 1)
 

@@ -67,7 +67,7 @@ cdef inline void move_into(double* totals, lanes* change, double unit, const int
     cdef int i, k
     for i in range(width * LANES):
         k = topics[i] if topics else i
-        totals[k] = max(totals[k] + floats(change)[k] * unit, 0)  # Rounding can take an emptied topic below 0.
+        totals[k] += floats(change)[k] * unit
         floats(change)[k] = 0
 
 
@@ -249,6 +249,8 @@ cdef class Tables:
                 clock.count_unit *= self.forgetting
             if clock.weight_unit > 1e100:
                 self.renew_units()
+        for k in range(self.num_topics):  # Rounding can take an emptied topic below 0.
+            self.totals[k] = max(self.totals[k], 0)
         if last:
             clock.documents += documents
             for k in range(self.num_topics):

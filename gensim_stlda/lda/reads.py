@@ -42,7 +42,9 @@ class LdaReads(TopicHolder, LdaModel):
     @property
     def state(self) -> State:
         with self._lock:
-            return self._current_state()
+            state = self._current_state()
+            state.lock = self._lock
+            return state
 
     @state.setter
     def state(self, state: State | LdaState) -> None:

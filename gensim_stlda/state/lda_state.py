@@ -1,6 +1,8 @@
 """What gensim's tools ask of an `LdaState`."""
 
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
+from weakref import WeakMethod
 
 import numpy as np
 from gensim.matutils import dirichlet_expectation
@@ -12,6 +14,10 @@ from .learned import SEEDED, Learned
 
 class LdaStateView(Learned):
     """The counts and the prior as gensim keeps them: tables of topics by words."""
+
+    # A model that hands its state out sets these.
+    lock: AbstractContextManager = nullcontext()
+    on_edit: WeakMethod | None = None  # Told when the user assigns the counts.
 
     def _eta_shares(self) -> np.ndarray:
         """Each topic's part of a word's prior."""
@@ -45,14 +51,20 @@ class LdaStateView(Learned):
     @property
     def sstats(self) -> np.ndarray:
         """The long-run counts, topics by words. Edits reach the model."""
-        counts = np.zeros((self.num_terms, self.num_topics), np.float32)
-        scales = self.word_counts.astype(np.float32)[:, None]
-        np.multiply(self.long_run[: self.terms, : self.num_topics], scales, out=counts[: self.terms])
+        with self.lock:
+            counts = np.zeros((self.num_terms, self.num_topics), np.float32)
+            scales = self.word_counts.astype(np.float32)[:, None]
+            np.multiply(self.long_run[: self.terms, : self.num_topics], scales, out=counts[: self.terms])
         return editable(counts.T, partial(setattr, self, "sstats"))
 
     @sstats.setter
     def sstats(self, counts: np.ndarray) -> None:
-        counts = np.maximum(np.asarray(counts, np.float32), 0)
+        with self.lock:
+            self._take_counts(np.maximum(np.asarray(counts, np.float32), 0))
+            if self.on_edit and (tell := self.on_edit()):
+                tell(self)
+
+    def _take_counts(self, counts: np.ndarray) -> None:
         if counts.shape != (self.num_topics, self.num_terms) or not np.isfinite(counts).all():
             raise ValueError(f"sstats must be finite, with shape ({self.num_topics}, {self.num_terms})")
         terms = self.num_terms
@@ -66,13 +78,12 @@ class LdaStateView(Learned):
             self.clock[name] = max(self.clock[name][0], kernel.SETTLED_DOCUMENTS_PER_TOPIC * self.num_topics)
         self.forget_recent()
         self.recount(terms)
-        if self.on_edit and (tell := self.on_edit()):
-            tell(self)
 
     def get_lambda(self) -> np.ndarray:
         """The counts plus the prior, topics by words."""
-        chances = self.engine.topics.chances(np.arange(self.num_terms))
-        chances *= self.lambda_totals().astype(np.float32)[:, None]
+        with self.lock:
+            chances = self.engine.topics.chances(np.arange(self.num_terms))
+            chances *= self.lambda_totals().astype(np.float32)[:, None]
         return chances
 
     def get_Elogbeta(self) -> np.ndarray:

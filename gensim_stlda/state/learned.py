@@ -2,7 +2,6 @@
 
 import copy
 from typing import Any, Self
-from weakref import WeakMethod
 
 import numpy as np
 
@@ -66,7 +65,6 @@ class Learned:
     # The engine
 
     _engine: "kernel.Engine | None" = None
-    on_edit: WeakMethod | None = None  # Told when the user assigns the counts.
     named_terms = 0  # The dictionary's size, which the model sets. Reads cover words that are not yet learned.
 
     @property
