@@ -1,5 +1,6 @@
 """All that a model has learned, as NumPy arrays that the engine borrows."""
 
+import mmap
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -41,8 +42,8 @@ class State(LdaStateView):
         state.words = _checked(arrays, "words", state.words, state.terms + 1)
         state.long_run = _checked(arrays, "long_run", state.long_run, state.terms + 1)
         state.seeds = _checked(arrays, "seeds", state.seeds, min(len(arrays["seeds"]), state.terms))
-        state.recent = aligned_zeros(*state.long_run.shape)
-        state.recent[arrays["recent_words"]] = _checked(arrays, "recent", state.recent, len(arrays["recent_words"]))
+        recent = _checked(arrays, "recent", state.recent, len(arrays["recent_words"]))
+        state.recent = _spread(recent, arrays["recent_words"], len(state.long_run))
         links = _checked(arrays, "links", state.keys.rows, len(values["slots"]))
         state.keys = Keys(state.keys.width, state.keys.max_keys, values["slots"], links)
         state.active = (state.words["period"] > 0).view(np.uint8)
@@ -56,6 +57,17 @@ class State(LdaStateView):
 
     def __reduce__(self) -> tuple:
         return State.from_record, self.to_record()
+
+
+def _spread(rows: np.ndarray, places: np.ndarray, size: int) -> np.ndarray:
+    """A table that is blank but for these rows. NumPy's huge pages would make a few rows take all of its memory."""
+    if size > 8 * len(rows) > 0:
+        memory = mmap.mmap(-1, size * rows[0].nbytes, mmap.MAP_PRIVATE)
+        table = np.frombuffer(memory, np.float32).reshape(size, -1)
+    else:
+        table = aligned_zeros(size, rows.shape[1])
+    table[places] = rows
+    return table
 
 
 def _checked(arrays: dict[str, np.ndarray], name: str, like: np.ndarray, rows: int | None = None) -> np.ndarray:

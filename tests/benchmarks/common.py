@@ -54,9 +54,9 @@ def timed(call):
 
 
 def best_seconds(call, budget=0.3, at_least=1):
-    """The fastest of as many runs as fit the budget."""
+    """The fastest of as many runs as fit the budget. Under a second, one run may be mostly a garbage collection."""
     times = []
-    while len(times) < at_least or (sum(times) < budget and len(times) < 20):
+    while len(times) < max(at_least, 2 * (sum(times) < 1)) or (sum(times) < budget and len(times) < 20):
         times.append(timed(call)[1])
     return min(times)
 

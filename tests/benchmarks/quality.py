@@ -46,7 +46,7 @@ def run_topica(train, num_terms, args):
     corpus = topica.Corpus.from_documents([as_tokens(bow) for bow in train])
     for sampler in args.samplers:
         for sweeps in args.sweeps:
-            model = topica.LDA(args.topics, beta=ETA, sampler=sampler, burn_in=10, optimize_interval=10)
+            model = topica.LDA(args.topics, alpha_sum=5, beta=ETA, sampler=sampler, optimize_interval=0)
             options = {"iters": sweeps, "num_samples": 1, "sample_interval": 1, "keep_theta_draws": False}
             _, seconds = timed(lambda: model.fit(corpus, progress=False, **options))  # noqa: B023
             topics = with_unseen_words(np.asarray(model.topic_word), model.vocabulary, num_terms)
