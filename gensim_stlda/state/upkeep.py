@@ -31,8 +31,8 @@ def attend(state: "Learned", kind: Pass, workers: int) -> None:
     due = state.history.open_since + state.history.span
     if kind == ONLY_PASS and state.settings.reseeds and not len(state.seeds):
         _reseed(state)
-    # Threads would lose more by stopping often than a bulk load gains.
-    interval = RESEED_INTERVAL if workers == 1 and kind.first else 8 * workers * RESEED_INTERVAL
+    # Each stop holds up every thread, and only a first pass reseeds.
+    interval = RESEED_INTERVAL * workers * (min(workers, 2) if kind.first else 8)
     clock["due_document"] = min(due, documents + interval)
 
 
