@@ -224,10 +224,12 @@ def test_an_untrained_model_takes_a_sparse_row_of_new_words(model_class):
 def test_it_follows_a_renumbered_dictionary(model_class, lee):
     dictionary, corpus, texts = lee
     model = model_class(corpus, 5, dictionary, passes=3, random_state=0)
+    kept = [(word, count) for word, count in corpus[0] if word % 7]
+    before = model.sample_posterior(kept, draws=160, warmup=40, random_state=0)
     dictionary.filter_tokens(bad_ids=range(0, 2000, 7))
-    bow = dictionary.doc2bow(texts[0])
-    posterior = model.sample_posterior(bow, draws=160, warmup=40, random_state=0)
-    assert distance(posterior.topics.mean(axis=0), model.predict_topics(bow)) < 0.1
+    after = model.sample_posterior(dictionary.doc2bow(texts[0]), draws=160, warmup=40, random_state=0)
+    assert after.word_ids.tolist() != before.word_ids.tolist()
+    assert distance(after.topics.mean(axis=0), before.topics.mean(axis=0)) < 0.06
 
 
 @pytest.mark.parametrize(
