@@ -156,9 +156,10 @@ class LdaReads(TopicHolder, LdaModel):
     ) -> tuple[np.ndarray, np.ndarray | None]:
         """Each document's α plus its topic counts, and on request the counts by topic and word."""
         corpus, done = as_corpus(chunk), 0
-        gammas = np.empty((count_documents(corpus) or 0, self.num_topics), np.float32)
+        length = count_documents(corpus)
+        gammas = np.empty((length or 0, self.num_topics), np.float32)
         sstats = np.zeros((self.num_terms, self.num_topics), self.dtype) if collect_sstats else None
-        for documents in with_progress(self._chunks(corpus), progress, count_documents(corpus), "inferring"):
+        for documents in with_progress(self._chunks(corpus), progress, length, "inferring"):
             start, done = done, done + len(documents)
             if done > len(gammas):
                 gammas = np.resize(gammas, (start + done, self.num_topics))
@@ -302,9 +303,8 @@ class LdaReads(TopicHolder, LdaModel):
         with self._lock:
             order = np.arange(self.num_topics) if every else np.argsort(-self.state.topic_tokens, kind="stable")
             chosen = order[: None if every else num_topics].tolist()
-            words = list(
-                map(self._named, self._top_terms(None if every else chosen, num_words, current) if chosen else ())
-            )
+            terms = self._top_terms(None if every else chosen, num_words, current) if chosen else []
+            words = [self._named(row) for row in terms]
         shown: list[tuple[int, Any]] = list(zip(chosen, map(_formatted, words) if formatted else words, strict=True))
         for topic, description in shown if log else ():
             logger.info("topic #%i (%.3f): %s", topic, self._state.alpha[topic], description)
