@@ -2,6 +2,7 @@
 
 import os
 import platform
+from pathlib import Path
 
 from Cython.Build import cythonize
 from setuptools import Extension, setup
@@ -17,21 +18,25 @@ ENGINES = {"baseline": ["-DLANES=4"]}
 if platform.machine().lower() in ("x86_64", "amd64"):
     ENGINES["avx2"] = ["-DLANES=8", "-mavx2", "-mfma", "-mprfchw"]
     ENGINES["avx512"] = ["-DLANES=16", "-mavx512f", "-mfma", "-mprfchw"]
-OTHERS = ["assignments", "chunk", "cohesion", "cpu", "divergence", "keys", "reader", "results", "rows", "transitions"]
+SOURCES = sorted(Path("gensim_stlda/_core").rglob("*.pyx"))
+HEADERS = [header.as_posix() for header in Path("gensim_stlda/_core/include").glob("*.h")]
+OTHER_ENGINES = {"avx2", "avx512"} - ENGINES.keys()
 
 
-def extension(name, flags=()):
+def extension(source):
     return Extension(
-        f"gensim_stlda._core.{name}",
-        [f"gensim_stlda/_core/{name}.pyx"],
-        extra_compile_args=[*OPTIMISE, *flags, *SANITIZERS],
+        ".".join(source.with_suffix("").parts),
+        [source.as_posix()],
+        extra_compile_args=[*OPTIMISE, *ENGINES.get(source.stem, ()), *SANITIZERS],
         extra_link_args=SANITIZERS,
+        include_dirs=["gensim_stlda/_core/include"],
+        depends=HEADERS,
     )
 
 
 setup(
     ext_modules=cythonize(
-        [extension(name, flags) for name, flags in ENGINES.items()] + [extension(name) for name in OTHERS],
+        [extension(source) for source in SOURCES if source.stem not in OTHER_ENGINES],
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={"language_level": 3, "cdivision": True, "wraparound": False}
         | dict.fromkeys(["boundscheck", "initializedcheck"], CHECKED),

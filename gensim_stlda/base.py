@@ -14,23 +14,23 @@ from gensim import utils
 from gensim.models import LdaModel
 from gensim.models.callbacks import Callback
 
-from . import cluster
-from ._core.chunk import Chunk
-from .corpus import Bow, Corpus, KeyList, as_corpus, count_documents, say_what_was_learned
+from ._core.io.chunk import Chunk
+from .analysis.labels import Insights
+from .compat import convert
+from .data.corpus import Bow, Corpus, KeyList, as_corpus, count_documents, say_what_was_learned
+from .data.progress import with_progress
+from .data.vocabulary import Vocabulary
 from .drift import Drift
 from .errors import ModelFileError
-from .insights import Insights
-from .lda import convert
 from .limits import MAX_WORKERS
 from .posterior import PosteriorSampling
-from .progress import with_progress
 from .saving.storage import Location
-from .settings import Dependency, Settings, check_whole
 from .state import State
 from .state.passes import ONLY_PASS, Pass
+from .state.settings import Dependency, Settings, check_whole
 from .trace import Recorder, Step, Trace, blank_outputs
-from .training import SPOOLED_DOCUMENTS, plan_passes, spools, uninterrupted
-from .vocabulary import Vocabulary
+from .training import cluster
+from .training.passes import SPOOLED_DOCUMENTS, plan_passes, spools, uninterrupted
 
 logger = logging.getLogger(__name__)
 

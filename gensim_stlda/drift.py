@@ -6,9 +6,9 @@ import numpy as np
 from gensim import matutils
 
 from ._core import kernel
-from .lda.reads import LdaReads
-from .settings import check_whole
+from .compat.reads import LdaReads
 from .state.history import TOP_WORDS, Reseed
+from .state.settings import check_whole
 
 
 class WordDrift(NamedTuple):

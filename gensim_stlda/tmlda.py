@@ -9,17 +9,17 @@ import numpy as np
 from gensim import matutils
 from scipy.linalg import cho_solve
 
-from ._core.chunk import Chunk
-from ._core.keys import Keys
-from ._core.transitions import Transitions, make_distributions
-from .corpus import Bow, Corpus, KeyList, as_corpus, count_documents, read_chunks, say_what_was_learned
+from ._core.algorithms.transitions import Transitions, make_distributions
+from ._core.io.chunk import Chunk
+from ._core.io.keys import Keys
+from .compat.snapshot import SWEEPS, snapshot
+from .data.alignment import TopicHolder
+from .data.corpus import Bow, Corpus, KeyList, as_corpus, count_documents, read_chunks, say_what_was_learned
+from .data.progress import with_progress
 from .extras import require
-from .holder import TopicHolder
-from .progress import with_progress
 from .saving.storage import Record
-from .settings import check_half_life, check_whole
-from .snapshot import SWEEPS, snapshot
-from .training import uninterrupted
+from .state.settings import check_half_life, check_whole
+from .training.passes import uninterrupted
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
-from ._core.chunk import Chunk
+from ._core.io.chunk import Chunk
 from .analysis.bursts import Burst, find_bursts
 from .analysis.keywords import KeywordCollector, Keywords
 from .analysis.periods import By
 from .analysis.prevalence import prevalence
 from .analysis.segments import PENALTY, Segment, find_segments
-from .analysis.timestamps import parse_times
 from .extras import require
 from .state.history import Reseed
+from .text.timestamps import parse_times
 
 if TYPE_CHECKING:
     import pandas as pd

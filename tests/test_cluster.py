@@ -16,10 +16,11 @@ from gensim.models.callbacks import PerplexityMetric
 from scipy import sparse
 from streams import assert_same_model, planted_stream
 
-from gensim_stlda import DocumentError, StreamingLdaModel, cluster, evaluation
-from gensim_stlda.cluster import rounds
-from gensim_stlda.cluster.shards import pack_shard
+from gensim_stlda import DocumentError, StreamingLdaModel, evaluation
 from gensim_stlda.state.passes import Pass
+from gensim_stlda.training import cluster
+from gensim_stlda.training.cluster import rounds
+from gensim_stlda.training.cluster.shards import pack_shard
 
 dask = pytest.importorskip("dask")
 bag = pytest.importorskip("dask.bag")

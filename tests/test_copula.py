@@ -8,7 +8,8 @@ from exact_copula import Quadrature, copula_stream, next_quantiles, separate_top
 from scipy.stats import gamma, spearmanr
 from streams import as_bow, numbered_words, with_topics
 
-from gensim_stlda import CopulaLdaModel, StreamingLdaModel, frank
+from gensim_stlda import CopulaLdaModel, StreamingLdaModel
+from gensim_stlda.links import frank
 
 LENGTHS = [1, 5, 20, 50, 1000]
 

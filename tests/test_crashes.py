@@ -17,9 +17,10 @@ import numpy as np
 import pytest
 from streams import assert_same_model
 
-from gensim_stlda import CopulaLdaModel, spool
+from gensim_stlda import CopulaLdaModel
+from gensim_stlda.data import spool
 from gensim_stlda.saving import locations
-from gensim_stlda.state import upkeep
+from gensim_stlda.training import maintenance as upkeep
 
 # Python warns of forking while threads run. These children touch nothing that another thread can hold.
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")

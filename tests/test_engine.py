@@ -10,7 +10,7 @@ import pytest
 from streams import assert_same_model, numbered_words, planted_stream
 
 from gensim_stlda import DocumentError, StreamingLdaModel
-from gensim_stlda._core.cpu import instruction_sets
+from gensim_stlda._core.engine.cpu import instruction_sets
 from gensim_stlda.evaluation import perplexity
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy import integrate, stats
 
-from gensim_stlda import frank
+from gensim_stlda.links import frank
 
 STRENGTHS = [0, 5e-324, 1e-9, 0.5, 5, 40, 400, 30_000, 999_999]
 

@@ -8,7 +8,8 @@ from scipy.special import gammaln
 from scipy.stats import spearmanr
 from streams import as_bow, assert_same_model, numbered_words, planted_stream, with_topics
 
-from gensim_stlda import StreamingLdaModel, spool
+from gensim_stlda import StreamingLdaModel
+from gensim_stlda.data import spool
 from gensim_stlda.evaluation import perplexity, roc, stream_perplexity
 
 

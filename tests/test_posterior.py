@@ -10,7 +10,8 @@ from exact_copula import Quadrature, copula_stream, separate_topics
 from scipy import sparse, stats
 from streams import assert_same_model, lee_articles, numbered_words, planted_stream, with_topics
 
-from gensim_stlda import CopulaLdaModel, DocumentError, StreamingLdaModel, frank
+from gensim_stlda import CopulaLdaModel, DocumentError, StreamingLdaModel
+from gensim_stlda.links import frank
 from gensim_stlda.posterior.links import log_sequence_chance
 from gensim_stlda.posterior.sampler import PRIOR_FLOOR
 

@@ -14,7 +14,7 @@ from scipy import sparse
 from scipy.special import digamma, gammaln, logsumexp
 from streams import assert_same_model, with_topics
 
-from gensim_stlda._core.divergence import cell_terms
+from gensim_stlda._core.algorithms.divergence import cell_terms
 
 
 @pytest.fixture

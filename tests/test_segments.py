@@ -6,7 +6,7 @@ import pytest
 from streams import with_topics
 from themes import documents_on, trace_of
 
-from gensim_stlda._core.cohesion import best_starts
+from gensim_stlda._core.algorithms.cohesion import best_starts
 
 LENGTHS = [12, 30, 5, 7, 50, 20]
 THEMES = np.repeat([0, 3, 1, 4, 5, 0], LENGTHS)

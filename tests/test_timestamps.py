@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from gensim_stlda.analysis.periods import group
-from gensim_stlda.analysis.timestamps import parse_times
+from gensim_stlda.text.timestamps import parse_times
 
 DAYS = ["1987-10-19", "1987-11-02"]
 SECONDS = [561600000, 562809600]

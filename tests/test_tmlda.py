@@ -10,8 +10,8 @@ from scipy.optimize import brentq
 from streams import as_bow, numbered_words, with_topics
 
 from gensim_stlda import DocumentError, ModelFileError, StreamingLdaModel, TmLdaModel, tmlda
-from gensim_stlda._core.keys import Keys
-from gensim_stlda._core.transitions import Transitions, make_distributions
+from gensim_stlda._core.algorithms.transitions import Transitions, make_distributions
+from gensim_stlda._core.io.keys import Keys
 
 TOPICS = np.kron(np.eye(4), np.full(10, 0.1))  # Four topics, with ten words each and none in common.
 HABITS = np.array([[0.1, 0.9, 0, 0], [0, 0.2, 0.8, 0], [0.3, 0, 0.2, 0.5], [0.7, 0, 0, 0.3]])

@@ -4,7 +4,7 @@ import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from .cpu import instruction_sets
+from .engine.cpu import instruction_sets
 
 _available = instruction_sets()
 INSTRUCTION_SET = os.environ.get("GENSIM_STLDA_INSTRUCTIONS") or _available[-1]
@@ -14,6 +14,6 @@ if INSTRUCTION_SET not in _available:
 if TYPE_CHECKING:
     from . import baseline as kernel
 else:
-    kernel = import_module(f".{INSTRUCTION_SET}", __name__)
+    kernel = import_module(f".engine.{INSTRUCTION_SET}", __name__)
 
 __all__ = ["INSTRUCTION_SET", "kernel"]

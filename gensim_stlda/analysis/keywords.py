@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from .._core.chunk import Chunk
+from .._core.io.chunk import Chunk
+from ..data.vocabulary import Numbering, Vocabulary
 from ..state import State
-from ..vocabulary import Numbering, Vocabulary
 
 PER_DOCUMENT = 16
 RARE = 20  # Words seen less often than this are all about equally telling.

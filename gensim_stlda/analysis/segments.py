@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from .._core.cohesion import best_starts
+from .._core.algorithms.cohesion import best_starts
 from .periods import members
 
 if TYPE_CHECKING:

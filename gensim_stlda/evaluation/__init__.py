@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from .._core.reader import gaps_as_none
-from ..corpus import KeyList
+from .._core.io.reader import gaps_as_none
+from ..data.corpus import KeyList
 from .completion import StreamPerplexity, perplexity, stream_perplexity
 
 __all__ = [

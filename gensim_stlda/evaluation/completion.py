@@ -11,17 +11,17 @@ from gensim.matutils import Sparse2Corpus
 from gensim.utils import FakeDict
 from scipy import sparse
 
-from .._core.chunk import Chunk
-from .._core.keys import Keys
+from .._core.io.chunk import Chunk
+from .._core.io.keys import Keys
 from ..base import StreamModel
-from ..corpus import Corpus, KeyList, as_corpus, count_documents, read_chunks
+from ..compat.snapshot import SWEEPS, alpha_of, state_of, topics_of
+from ..data.corpus import Corpus, KeyList, as_corpus, count_documents, read_chunks
+from ..data.progress import with_progress
+from ..data.vocabulary import Vocabulary
 from ..limits import MAX_TOPIC_DEPENDENCY
-from ..progress import with_progress
-from ..settings import check_whole
-from ..snapshot import SWEEPS, alpha_of, state_of, topics_of
+from ..state.settings import check_whole
 from ..tmlda import TmLdaModel
 from ..trace import blank_outputs
-from ..vocabulary import Vocabulary
 
 BLOCK_CELLS = 2**16  # Entries times topics that stay in the cache.
 

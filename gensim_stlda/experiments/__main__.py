@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ..extras import require
 from ..limits import MAX_TOPICS
-from ..settings import check_whole
+from ..state.settings import check_whole
 from . import figures, tables
 from .comparison import Plan, run
 from .stream import read_json_lines, state_of_the_union, vectorise

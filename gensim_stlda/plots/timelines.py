@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from .._core.reader import gaps_as_none
+from .._core.io.reader import gaps_as_none
 from ..analysis.bursts import Burst
 from ..analysis.periods import By, group
 from ..analysis.prevalence import topic_sums
 from ..analysis.segments import Segment
 from ..extras import require
-from ..settings import check_whole
+from ..state.settings import check_whole
 from ..trace import Trace
 from .canvas import BLUE, FONT_SIZE, GREY, RED, ROW_INCHES, axes, check_topics, count, legend, name_rows, rows_that_fit
 

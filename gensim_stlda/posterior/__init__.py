@@ -8,11 +8,11 @@ from typing import Any, Literal
 import numpy as np
 
 from .._core import kernel
-from ..corpus import Bow
+from ..compat.reads import LdaReads
+from ..data.corpus import Bow
 from ..errors import DocumentError
-from ..lda.reads import LdaReads
-from ..settings import check_whole
 from ..state import State
+from ..state.settings import check_whole
 from .links import STEPS, DirichletSteps
 from .sampler import CHAINS, MixtureSteps, Walk, sweeps
 

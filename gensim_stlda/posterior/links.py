@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import gammainc, gammaincinv, gammaln
 
-from .. import frank
+from ..links import frank
 from .sampler import CHAINS, Walk, accepted, draw_log_gamma, steps
 
 LOG_TINY = -30  # Below this log T, F(T) is a power of T.

@@ -9,7 +9,7 @@ from typing import Protocol
 import numpy as np
 from scipy.special import softmax
 
-from .._core.assignments import draw_assignments
+from .._core.algorithms.assignments import draw_assignments
 
 CHAINS = 16
 PRIOR_FLOOR = 0.002  # No stretch of a dependency's range is ruled out, whatever the stream has shown so far.

@@ -6,11 +6,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._core.keys import Keys
-from ..settings import Settings
+from .._core.io.keys import Keys
+from ..compat.state_view import LdaStateView
 from .history import History, Reseed, period_dtype
-from .lda_state import LdaStateView
 from .learned import SMALL_ARRAYS, aligned_zeros
+from .settings import Settings
 
 
 class State(LdaStateView):

@@ -5,15 +5,15 @@ from typing import Any, Self
 
 import numpy as np
 
-from .. import priors
 from .._core import kernel
-from .._core.chunk import Chunk
-from .._core.keys import Keys
+from .._core.io.chunk import Chunk
+from .._core.io.keys import Keys
 from ..limits import max_terms
-from ..settings import Settings
-from . import upkeep
+from ..training import maintenance as upkeep
+from . import priors
 from .history import TOP_WORDS, History, Reseed, period_dtype
 from .passes import ONLY_PASS, Pass
+from .settings import Settings
 
 # These mirror the structs in _core/tables.pxi, which describe the fields.
 WORD = np.dtype([("count", "f8"), ("weight", "f8"), ("stamp", "i8"), ("period", "f4"), ("eta", "f4")])

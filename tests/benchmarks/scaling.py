@@ -21,7 +21,7 @@ from gensim.corpora import MmCorpus
 from gensim.utils import FakeDict
 
 from gensim_stlda import StreamingLdaModel
-from gensim_stlda._core.cpu import instruction_sets
+from gensim_stlda._core.engine.cpu import instruction_sets
 from gensim_stlda.evaluation import perplexity
 
 

@@ -1,0 +1,1 @@
+"""Loops that stand apart from the engine."""

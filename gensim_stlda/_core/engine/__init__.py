@@ -1,0 +1,1 @@
+"""Inference and learning. It is compiled once for each instruction set."""

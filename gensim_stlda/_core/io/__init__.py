@@ -1,0 +1,1 @@
+"""Checked documents in, and gensim's lists out."""

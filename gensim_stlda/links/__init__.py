@@ -1,0 +1,1 @@
+"""How a document's mixture depends on the previous one's."""

@@ -1,0 +1,1 @@
+"""From strings and files to counts and times."""

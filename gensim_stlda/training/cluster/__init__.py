@@ -1,0 +1,159 @@
+"""Training on Dask. The client plans the rounds from the shards' sizes, and never holds their documents."""
+
+from collections.abc import Callable
+from copy import copy
+from itertools import cycle
+from operator import attrgetter
+from typing import Any
+from weakref import WeakSet
+
+import numpy as np
+
+from ...data.corpus import say_what_was_learned
+from ...data.progress import with_progress
+from ...state import State
+from .rounds import Round, add_lanes, as_own, end_of_stream, learn_end, learn_lane, long_run_of, plan_rounds
+from .shards import Blocks, is_sharded, keys_by_shard, pack_shard, shards_of
+
+__all__ = ["is_sharded", "train"]
+
+FAN_IN = 4  # Lanes summed by one task.
+
+
+def train(model: Any, corpus: Any, keys: Any, passes: int, client: Any, progress: bool) -> None:
+    """Teach a model a sharded corpus. After an error or Ctrl-C the model is as it was."""
+    shards = shards_of(corpus)
+    shard_keys = keys_by_shard(keys, shards)
+    job = _Job(_find_client(client))
+    with model._lock:
+        vocabulary = model._vocabulary
+        numbering = vocabulary.numbering()
+        original = model._state_to_teach(numbering)
+        callback = model._start_callbacks() if model.callbacks else None
+        try:
+            job.read(shards, shard_keys, original.num_topics, None if vocabulary.id2word is None else vocabulary.size())
+            if not job.sizes[:, 1].any():
+                return
+            job.begin(original)
+            end = end_of_stream(job.sizes, 0 if keys is None else model.max_keys)
+            for number, rounds in enumerate(plan_rounds(job.sizes, job.homes, end, passes, job.max_lanes, original)):
+                for step in with_progress(rounds, progress, sum(map(len, rounds)), f"pass {number + 1} of {passes}"):
+                    job.run_round(step)
+                if number == passes - 1:
+                    model._hold(job.finish(end, passes == 1), vocabulary, numbering)
+                elif callback is not None:
+                    model._hold(job.state_so_far().result(), vocabulary, numbering)
+                model._end_pass(number, int(job.sizes[:, 0].sum()), callback)
+        except BaseException as error:
+            model._hold(original, vocabulary, numbering)
+            say_what_was_learned(error, 0)
+            raise
+        finally:
+            job.close()
+
+
+def _find_client(given: Any) -> Any:
+    try:
+        from distributed import Client, get_client
+    except ImportError as error:
+        raise ImportError("distributed training needs Dask: pip install 'gensim_stlda[dask]'") from error
+    if given is None:
+        try:
+            return get_client()
+        except ValueError:
+            raise ValueError(
+                "distributed=True needs a Dask client. Start one with dask.distributed.Client(), or pass it as "
+                "distributed=client"
+            ) from None
+    if not isinstance(given, Client):
+        raise TypeError(f"distributed takes True or a dask.distributed.Client, not {given!r}")
+    return given
+
+
+def _preferring(worker: str | None) -> dict[str, Any]:
+    return {"workers": worker, "allow_other_workers": True} if worker else {}
+
+
+class _Job:
+    """One corpus's tasks. Each is a pure function of the tasks before it, so Dask can redo any that a worker loses."""
+
+    def __init__(self, client: Any) -> None:
+        self.client = client
+        self.futures: WeakSet = WeakSet()
+        self.shards: list = []
+        self.original: Any = None
+        self.shared: Any = None
+
+    def close(self) -> None:
+        """Free the workers now, though a traceback may keep this job."""
+        for future in [*self.shards, *self.futures]:
+            future.release()
+
+    def read(self, shards: list, keys: list, num_topics: int, num_terms: int | None) -> None:
+        """Have the workers read, check and keep the shards, taking turns as the lanes do."""
+        from dask import delayed
+
+        self.client.wait_for_workers(1)
+        threads = self._threads()
+        self.max_lanes = len(threads)
+        packing = [
+            delayed(pack_shard, pure=False)(
+                *(delayed(part, pure=False, traverse=False) for part in parts), number, num_topics, num_terms
+            )
+            for number, parts in enumerate(zip(shards, keys, strict=True))
+        ]
+        by_lane = [
+            self.client.compute(packing[lane :: len(threads)], **_preferring(worker))
+            for lane, worker in enumerate(threads[: len(packing)])
+        ]
+        self.shards = [by_lane[i % len(threads)][i // len(threads)] for i in range(len(packing))]
+        sizes = self.client.gather([self._submit(attrgetter("sizes"), shard) for shard in self.shards])
+        self.first_blocks = np.cumsum([0, *map(len, sizes)])
+        self.homes = np.repeat(np.arange(len(sizes)) % self.max_lanes, np.diff(self.first_blocks))
+        self.sizes = np.concatenate([np.empty((0, 2), np.int64), *sizes])
+
+    def begin(self, state: State) -> None:
+        import dask
+
+        # Dask advises scattering anything large, but what is scattered dies with its worker.
+        with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
+            self.original = self._submit(copy, state)
+
+    def run_round(self, step: Round) -> None:
+        """Queue a round, and wait for the one before it, so that workers never wait for the client."""
+        before = self.shared or self._submit(long_run_of, self.original)
+        terms = [
+            self._submit(learn_lane, before, lane, *self._gather(blocks), **_preferring(worker))
+            for lane, blocks, worker in zip(step.lanes, step.blocks, cycle(self._threads()))
+        ]
+        while len(terms) > 1:
+            terms = [self._submit(add_lanes, *terms[i : i + FAN_IN]) for i in range(0, len(terms), FAN_IN)]
+        self.shared = terms[0]
+        if (error := before.exception()) is not None:
+            raise error
+
+    def state_so_far(self) -> Any:
+        return self.original if self.shared is None else self._submit(as_own, self.shared, self.original)
+
+    def finish(self, end: int, first: bool) -> State:
+        blocks = np.arange(end, len(self.sizes))
+        return self._submit(learn_end, self.state_so_far(), first, *self._gather(blocks)).result()
+
+    def _gather(self, blocks: np.ndarray) -> list:
+        """The order of these blocks, then tasks that cut them from their shards, so that no shard travels whole."""
+        rising = np.sort(blocks)
+        cuts = np.searchsorted(rising, self.first_blocks)
+        parts = [
+            self._submit(Blocks.take, self.shards[i], rising[cuts[i] : cuts[i + 1]] - self.first_blocks[i])
+            for i in np.flatnonzero(np.diff(cuts))
+        ]
+        return [np.searchsorted(rising, blocks), *parts]
+
+    def _threads(self) -> list[str | None]:
+        """Each thread's worker. While all are being replaced, any will do."""
+        return [worker for worker, count in sorted(self.client.nthreads().items()) for _ in range(count)] or [None]
+
+    def _submit(self, function: Callable, *args: Any, **options: Any) -> Any:
+        future = self.client.submit(function, *args, pure=False, **options)
+        self.futures.add(future)
+        return future
