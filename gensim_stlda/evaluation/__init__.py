@@ -1,4 +1,4 @@
-"""Whether a model helps on your data: held-out perplexity, and how well scores find documents that share a label."""
+"""Whether a model helps on your data: perplexity, coherence, and how well scores find documents that share a label."""
 
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
@@ -8,14 +8,17 @@ import numpy as np
 
 from .._core.io.reader import gaps_as_none
 from ..data.corpus import KeyList
+from .coherence import diversity, npmi
 from .completion import StreamPerplexity, perplexity, stream_perplexity
 
 __all__ = [
     "Roc",
     "StreamPerplexity",
     "cosine_roc",
+    "diversity",
     "labelled_pairs",
     "link_roc",
+    "npmi",
     "perplexity",
     "roc",
     "stream_perplexity",
@@ -30,7 +33,7 @@ class Roc:
     true_positive_rate: np.ndarray
     thresholds: np.ndarray
     auc: float
-    """The chance that a positive case scores above a negative one. A tie counts half."""
+    """The probability that a positive case scores above a negative one. A tie counts half."""
 
 
 def roc(scores: Iterable[float], labels: Iterable[bool]) -> Roc:
