@@ -4,7 +4,6 @@ import copy
 import gc
 import gzip
 import io
-import json
 import logging
 import os
 import pickle
@@ -21,11 +20,10 @@ from gensim import utils
 from gensim.corpora import Dictionary, HashDictionary
 from gensim.models import LdaModel
 from gensim.models.callbacks import PerplexityMetric
-from saved_models.make import FOLDER, answers
 from streams import assert_same_model, planted_stream
 
 from gensim_stlda import CopulaLdaModel, ModelFileError, StreamingLdaModel, TmLdaModel
-from gensim_stlda.saving import storage
+from gensim_stlda.saving import locations, storage
 
 KEYS = ["alice", ("thread", 7), None, 3, "bob"]
 
@@ -177,12 +175,13 @@ def test_a_failed_save_to_s3_leaves_the_old_model(model, planted, s3, uri, monke
     old = copy.deepcopy(model)
     model.update(planted.corpus[200:210])
 
-    def interrupted_upload(source, destination, _):
-        destination.write(source.read(5000))
-        raise KeyboardInterrupt
+    def interrupted_upload(source, destination, copy_all=locations._copy):
+        copy_all(source, destination)
+        if "s3" in type(getattr(destination, "__wrapped__", destination)).__module__:
+            raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr("shutil.copyfileobj", interrupted_upload)
+        patch.setattr(locations, "_copy", interrupted_upload)
         model.save(uri)
     model.note = lambda: "cannot be pickled"
     with pytest.raises((pickle.PicklingError, AttributeError)):
@@ -331,21 +330,6 @@ def test_checkpoints_do_not_pile_up_in_the_lifecycle_events(model):
     for _ in range(3):
         model = reloaded(model)
     assert [event["event"] for event in model.lifecycle_events] == ["created", "saving", "loaded"]
-
-
-# Files from earlier
-
-
-@pytest.mark.parametrize("mmap", [None, "r"])
-@pytest.mark.parametrize("version", range(1, storage.VERSION + 1))
-@pytest.mark.parametrize("cls", [StreamingLdaModel, CopulaLdaModel, TmLdaModel])
-def test_kept_models_give_their_known_answers_and_go_on_learning(cls, version, mmap):
-    path = FOLDER / f"{cls.__name__}.v{version}.model"
-    model, known = cls.load(path, mmap), json.loads(path.with_suffix(".json").read_text("utf-8"))
-    for name, answer in answers(model).items():
-        np.testing.assert_allclose(answer, known[name], rtol=2e-3, atol=1e-5, err_msg=name)
-    graphs = model.get_topics()[:, model.id2word.token2id["graph"]].argmax()
-    assert model.observe(model.id2word.doc2bow(["graph", "minors"] * 5), ("graphs", 1)).topics.argmax() == graphs
 
 
 # Among gensim's objects

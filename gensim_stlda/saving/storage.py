@@ -1,27 +1,34 @@
-"""The file format, which docs/saving.md lays out: a prefix, a pickled header, then arrays that start on cache lines."""
+"""The file format, which docs/saving.md lays out: a prefix, a JSON header, then arrays that start on cache lines."""
 
 import io
-import lzma
+import json
+import logging
 import math
 import mmap
 import pickle
 import struct
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import IO, Any, NoReturn
 
 import numpy as np
+from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
 from ..errors import ModelFileError
+from .encoding import Decoder, Encoder
 from .locations import Location, describe, is_plain_file, reading
+from .pickles import Unpickler
+from .records import Record
+
+logger = logging.getLogger(__name__)
 
 # The magic bytes are a pickle that calls `not_a_pickle`, so gensim's own `load` fails with advice.
 MAGIC = b"\x80\x02cgensim_stlda.saving.storage\nnot_a_pickle\n)R."
-VERSION = 1
+VERSION = 2
 PREFIX = struct.Struct(f"<{len(MAGIC)}sIQI")
 ALIGNMENT = 64
 BLOCK_BYTES = 2**24
-
-Record = tuple[dict[str, Any], dict[str, np.ndarray]]
 
 
 class ForeignFileError(ModelFileError):
@@ -37,12 +44,20 @@ def not_a_pickle() -> NoReturn:
 
 def write(file: IO[bytes], values: dict[str, Any], arrays: dict[str, np.ndarray], owner: object = None) -> None:
     """Write a record. Values may refer back to `owner`, as gensim's callbacks do to their model."""
-    raw = [_bytes_of(array) for array in arrays.values()]
+    encoder = Encoder(owner)
+    try:
+        record = encoder.encode((values, arrays))
+    except (pickle.PicklingError, AttributeError, TypeError) as error:
+        error.add_note("Nothing was saved. Leave out an attribute that cannot be pickled with save(..., ignore=NAME).")
+        raise
+    if unadmitted := encoder.pickler.unadmitted:
+        logger.warning("this file will load only with trusted=True, since it holds %s", ", ".join(sorted(unadmitted)))
+    stored = [*encoder.arrays, np.frombuffer(encoder.pickles.getvalue(), np.uint8)]
+    raw = [_bytes_of(array) for array in stored]
     index = [
-        (name, np.lib.format.dtype_to_descr(array.dtype), array.shape, zlib.crc32(data))
-        for (name, array), data in zip(arrays.items(), raw, strict=True)
+        (dtype_to_descr(array.dtype), array.shape, zlib.crc32(data)) for array, data in zip(stored, raw, strict=True)
     ]
-    header = _pickled((values, index), owner)
+    header = json.dumps({"record": record, "index": index}, separators=(",", ":")).encode("ascii")
     file.write(PREFIX.pack(MAGIC, VERSION, len(header), zlib.crc32(header)))
     file.write(header)
     position = PREFIX.size + len(header)
@@ -52,20 +67,35 @@ def write(file: IO[bytes], values: dict[str, Any], arrays: dict[str, np.ndarray]
             position += file.write(data[start : start + BLOCK_BYTES])
 
 
-def read(location: Location, mapped: bool = False, owner: object = None) -> Record:
+def read(location: Location, mapped: bool = False, owner: object = None, trusted: bool = False) -> Record:
     """Read a record for a new `owner`. If `mapped`, the arrays are copy-on-write views of the file."""
-    name = describe(location)
     if mapped and not is_plain_file(location):
-        raise OSError(f"cannot memory-map {name}: only a local, uncompressed file can be mapped. Use mmap=None")
-    with reading(location) as file:
-        try:
-            return _parse(file, mapped, owner)
-        except ModelFileError as error:
-            raise type(error)(f"cannot load {name}: {error}") from error.__cause__
-        except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
-            if getattr(error, "errno", None):
-                raise
-            raise ModelFileError(f"cannot load {name}: it is truncated or damaged ({error})") from error
+        raise OSError(
+            f"cannot memory-map {describe(location)}: only a local, uncompressed file can be mapped. Use mmap=None"
+        )
+    with reading(location) as file, blaming(location):
+        version, header = _read_header(file)
+        if version == 1:
+            values, index = Unpickler(io.BytesIO(header), trusted, [owner]).load()
+            arrays = _read_arrays(file, [entry[1:] for entry in index], len(header), mapped)
+            return values, {entry[0]: array for entry, array in zip(index, arrays, strict=True)}
+        contents = json.loads(header)
+        *arrays, pickles = _read_arrays(file, contents["index"], len(header), mapped)
+        values, named_arrays = Decoder(owner, arrays, pickles.tobytes(), trusted).decode(contents["record"])
+        return dict(values), named_arrays
+
+
+@contextmanager
+def blaming(location: Location) -> Iterator[None]:
+    """Report whatever goes wrong in reading a file as a `ModelFileError` that names it, unless the system failed."""
+    try:
+        yield
+    except ModelFileError as error:
+        raise type(error)(f"cannot load {describe(location)}: {error}") from error.__cause__
+    except Exception as error:  # Every decompressor has an error class of its own.
+        if isinstance(error, MemoryError) or getattr(error, "errno", None):
+            raise
+        raise ModelFileError(f"cannot load {describe(location)}: it is truncated or damaged ({error})") from error
 
 
 def aligned(array: np.ndarray) -> np.ndarray:
@@ -79,7 +109,7 @@ def aligned_copy(array: np.ndarray) -> np.ndarray:
     return twin
 
 
-def _parse(file: Any, mapped: bool, owner: object) -> Record:
+def _read_header(file: IO[bytes]) -> tuple[int, bytes]:
     prefix = _read_bytes(file, PREFIX.size).tobytes()
     if not MAGIC.startswith(prefix[: len(MAGIC)]):
         raise ForeignFileError(
@@ -98,63 +128,22 @@ def _parse(file: Any, mapped: bool, owner: object) -> Record:
     while header.tell() < header_size and header.write(file.read(min(header_size - header.tell(), BLOCK_BYTES))):
         pass
     _verify("header", header.getbuffer(), header_size, checksum)
-    values, index = _unpickled(header, owner)
+    return version, header.getvalue()
 
+
+def _read_arrays(file: IO[bytes], index: list, header_size: int, mapped: bool) -> list[np.ndarray]:
     whole = np.frombuffer(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_COPY), np.uint8) if mapped else None
-    arrays, position = {}, PREFIX.size + header_size
-    for name, description, shape, checksum in index:
-        dtype = np.lib.format.descr_to_dtype(description)
+    arrays, position = [], PREFIX.size + header_size
+    for number, (description, shape, checksum) in enumerate(index):
+        dtype = descr_to_dtype(description)
         size, padding = math.prod(shape) * dtype.itemsize, -position % ALIGNMENT
         position += padding + size
         if whole is None:
             _read_bytes(file, padding)
         data = _read_bytes(file, size) if whole is None else whole[position - size : position]
-        _verify(f"array {name!r}", data, size, checksum)
-        arrays[name] = data.view(dtype).reshape(shape)
-    return values, arrays
-
-
-def _owner() -> NoReturn:
-    """Stands in a header for the model that the header belongs to."""
-    raise NotImplementedError
-
-
-class _Pickler(pickle.Pickler):
-    owner: object
-
-    # Unlike `persistent_id`, this hook runs no Python within a dict of words, so no thread can grow one meanwhile.
-    def reducer_override(self, value: Any) -> Any:
-        return (_owner, ()) if value is self.owner else NotImplemented
-
-
-class _Unpickler(pickle.Unpickler):
-    owner: object
-
-    def find_class(self, module: str, name: str) -> Any:
-        found, owner = super().find_class(module, name), self.owner
-        return (lambda: owner) if found is _owner else found
-
-
-def _pickled(header: Any, owner: object) -> bytes:
-    buffer = io.BytesIO()
-    pickler = _Pickler(buffer, protocol=5)
-    pickler.owner = owner
-    try:
-        pickler.dump(header)
-    except (pickle.PicklingError, AttributeError, TypeError) as error:
-        error.add_note("Nothing was saved. Leave out an attribute that cannot be pickled with save(..., ignore=NAME).")
-        raise
-    return buffer.getvalue()
-
-
-def _unpickled(header: io.BytesIO, owner: object) -> Any:
-    header.seek(0)
-    unpickler = _Unpickler(header)
-    unpickler.owner = owner
-    try:
-        return unpickler.load()
-    except (ImportError, AttributeError) as error:
-        raise ModelFileError(f"a key or attribute needs a class that this program must define ({error})") from error
+        _verify(f"array {number}", data, size, checksum)
+        arrays.append(data.view(dtype).reshape(shape))
+    return arrays
 
 
 def _aligned_bytes(size: int) -> np.ndarray:

@@ -1,11 +1,17 @@
-"""Writes a small saved model of each class, and the answers that it gives: python tests/saved_models/make.py
+"""Writes small saved models, and the answers that they give: python tests/saved_models/make.py
 
-Once a format version is released, its files stay as they are, and a new version gets new ones.
+Once a format version is released, its files stay as they are, and a new version gets new ones. So only the files
+that are missing are written.
 """
 
 import json
+import pickle
+from contextlib import chdir
+from datetime import date
 from pathlib import Path
+from unittest.mock import patch
 
+import numpy as np
 from gensim.corpora import Dictionary
 from gensim.test.utils import common_texts
 
@@ -13,6 +19,7 @@ from gensim_stlda import CopulaLdaModel, StreamingLdaModel, TmLdaModel
 from gensim_stlda.saving import storage
 
 FOLDER = Path(__file__).parent
+NOTES = {"since": date(2020, 1, 31), "feeds": ("wire", "post"), "weights": {1: 0.5}, "best": np.float32(2)}
 
 
 def answers(model):
@@ -27,17 +34,35 @@ def answers(model):
     }
 
 
+def trace_answers(trace):
+    return {"topics": trace.topics.tolist(), "surprise": trace.surprise.tolist(), "labels": trace.labels}
+
+
+def keep(name, write, known):
+    if not Path(name).exists():
+        write(Path(name))
+        Path(name).with_suffix(".json").write_text(json.dumps(known) + "\n", "utf-8")
+
+
+def pickled(value):
+    return lambda path: path.write_bytes(pickle.dumps(value))
+
+
 def main():
-    dictionary = Dictionary(common_texts)
+    np.random.seed(0)  # The models use NumPy's global generator, as they do by default.
+    dictionary, version = Dictionary(common_texts), f"v{storage.VERSION}"
     corpus = [dictionary.doc2bow(text) for text in common_texts] * 20
     keys = (["computers"] * 5 + [("graphs", 1)] * 4) * 20
-    models = [cls(corpus, 3, dictionary, keys=keys, random_state=0) for cls in (StreamingLdaModel, CopulaLdaModel)]
-    for model in [*models, TmLdaModel(models[0], corpus, keys, window=50)]:
-        path = FOLDER / f"{type(model).__name__}.v{storage.VERSION}.model"
-        model.lifecycle_events = None  # They would name this machine.
-        model.save(path, ignore="random_state")  # NumPy cannot unpickle a later release's generator.
-        path.with_suffix(".json").write_text(json.dumps(answers(model)) + "\n", "utf-8")
+    models = [cls(corpus, 3, dictionary, keys=keys) for cls in (StreamingLdaModel, CopulaLdaModel)]
+    for model in [*models, TmLdaModel(models[0], corpus, keys)]:
+        model.notes = NOTES
+        keep(f"{type(model).__name__}.default.{version}.model", model.save, answers(model))
+    keep(f"StreamingLdaModel.pickled.{version}.pickle", pickled(models[0]), answers(models[0]))
+    trace = models[0].trace(corpus, keys)
+    keep(f"Trace.{version}.pickle", pickled(trace), trace_answers(trace))
 
 
 if __name__ == "__main__":
-    main()
+    # Lifecycle events record the file's path, the platform and Python's build.
+    with chdir(FOLDER), patch("platform.platform", lambda: "any"), patch("sys.version", "3"):
+        main()
