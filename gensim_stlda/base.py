@@ -1,41 +1,39 @@
 """The stream calls, shared by both models."""
 
-import logging
 import os
 import time
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
-from contextlib import closing
+from collections.abc import Hashable, Iterable
 from copy import copy
 from typing import Any, Self
 
 import numpy as np
 from gensim import utils
 from gensim.models import LdaModel
-from gensim.models.callbacks import Callback
 
-from ._core.io.chunk import Chunk
-from .analysis.labels import Insights
+from . import drift, posterior
+from .analysis.labels import distinctive_words
+from .analysis.summary import summary_html
 from .compat import convert
+from .compat.reads import LdaReads
 from .data.corpus import Bow, Corpus, KeyList, as_corpus, count_documents, say_what_was_learned
 from .data.progress import with_progress
 from .data.vocabulary import Vocabulary
-from .drift import Drift
 from .errors import ModelFileError
-from .limits import MAX_WORKERS
-from .posterior import PosteriorSampling
+from .limits import MAX_WORKERS, check_whole, max_terms
 from .saving.storage import Location
 from .state import State
-from .state.passes import ONLY_PASS, Pass
-from .state.settings import Dependency, Settings, check_whole
+from .state.history import Reseed
+from .state.passes import ONLY_PASS
+from .state.settings import Dependency, Settings
 from .trace import Recorder, Step, Trace, blank_outputs
 from .training import cluster
-from .training.passes import SPOOLED_DOCUMENTS, plan_passes, spools, uninterrupted
+from .training.callbacks import PassReporter
+from .training.learning import learn as learn_chunk
+from .training.passes import train
+from .training.signals import uninterrupted
 
-logger = logging.getLogger(__name__)
 
-
-class StreamModel(Drift, Insights, PosteriorSampling):
+class StreamModel(LdaReads):
     """What :class:`~gensim_stlda.StreamingLdaModel` and :class:`~gensim_stlda.CopulaLdaModel` have in common.
 
     The positional arguments are `LdaModel`'s, in its order; :doc:`/from-gensim` says what each does here.
@@ -115,8 +113,8 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         settings = Settings(
             num_topics, self._link, topic_dependency, word_dependency, half_life, max_keys, seed, bool(reseeding)
         )
-        vocabulary = Vocabulary(id2word, settings.num_topics)
-        self._hold_new(State(settings, alpha, eta, None if id2word is None else vocabulary.size()), vocabulary)
+        vocabulary = Vocabulary(id2word, max_terms(settings.num_topics))
+        super().__init__(State(settings, alpha, eta, None if id2word is None else vocabulary.size()), vocabulary)
 
         if corpus is None and keys is not None:
             raise ValueError("keys go with a corpus. Pass them to update() with the documents")
@@ -140,19 +138,19 @@ class StreamModel(Drift, Insights, PosteriorSampling):
 
     @property
     def topic_dependency(self) -> Dependency:
-        return self._state.settings.topic_dependency
+        return self._alignment.state.settings.topic_dependency
 
     @property
     def word_dependency(self) -> Dependency:
-        return self._state.settings.word_dependency
+        return self._alignment.state.settings.word_dependency
 
     @property
     def half_life(self) -> float | None:
-        return self._state.settings.half_life
+        return self._alignment.state.settings.half_life
 
     @property
     def max_keys(self) -> int:
-        return self._state.settings.max_keys
+        return self._alignment.state.settings.max_keys
 
     # Learning
 
@@ -178,70 +176,24 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         If a document is refused or the corpus raises, those before it stay learned, and the error says how many.
         """
         if passes is None:
-            passes = self.passes if self.passes != 1 and not self._state.numdocs else 1
+            passes = self.passes if self.passes != 1 and not self._alignment.state.numdocs else 1
         else:
             passes = check_whole("passes", passes, 0)
         if not passes:
             return
         if self.distributed and cluster.is_sharded(corpus):
-            cluster.train(self, corpus, keys, passes, self._client, progress)
+            cluster.train(self._alignment, corpus, keys, passes, self._client, progress, PassReporter(self))
             return
         corpus = as_corpus(corpus)
         chunksize = self.chunksize if chunksize is None else check_whole("chunksize", chunksize, 1)
-        reader = self._chunks(corpus, keys, chunksize if passes == 1 else SPOOLED_DOCUMENTS)
-        chunks = with_progress(reader, True, count_documents(corpus), "reading") if progress else reader
-        callback = self._start_callbacks() if self.callbacks else None
-        if self.workers > 1 and (documents := count_documents(corpus)):
-            self._expect(documents)  # One thread learns a corpus exactly as it would the documents one by one.
-        learned = 0
-        try:
-            plan = self._several_passes(chunks, passes, progress) if passes > 1 else [(0, ONLY_PASS, chunks)]
-            for number, kind, part in plan:
-                for chunk in part:
-                    with self._lock, uninterrupted(chunk):
-                        self._learn(chunk, kind, self.workers)
-                        learned += len(chunk) * kind.first
-                self._end_pass(number, learned, callback)
-        except BaseException as error:
-            say_what_was_learned(error, learned)
-            raise
-
-    def _several_passes(self, chunks: Iterable[Chunk], passes: int, progress: bool) -> Iterator[tuple]:
-        with closing(spools(chunks)) as parts:
-            for spool in parts:
-                self._expect(spool.documents)
-                for number, (kind, part) in enumerate(plan_passes(spool, passes, self._state, self.workers)):
-                    title = f"pass {number + 1} of {passes}"
-                    yield number, kind, with_progress(part, progress, spool.documents, title)
-
-    def _expect(self, documents: int) -> None:
-        with self._lock:
-            self._state.history = self._state.history.expecting(documents)
-
-    def _learn(self, chunk: Chunk, kind: Pass, workers: int, outputs: Any = None) -> None:
-        """Under the lock."""
-        state, chunk = self._lesson(chunk)
-        state.learn(chunk, kind, workers, outputs)
-
-    def _start_callbacks(self) -> Callback:
-        callback = Callback(self.callbacks)
-        callback.set_model(self)
-        self.metrics: dict[str, list] = defaultdict(list)
-        return callback
-
-    def _end_pass(self, number: int, documents: int, callback: Callback | None) -> None:
-        if documents > 1:
-            logger.info("PROGRESS: pass %i, at document #%i/%i", number, documents, documents)
-        if callback is not None:
-            for metric, value in callback.on_epoch_end(number).items():
-                self.metrics[metric].append(value)
+        train(self._alignment, corpus, keys, passes, chunksize, self.workers, progress, PassReporter(self))
 
     def observe(self, bow: Bow, key: Hashable = None) -> Step:
         """Learn one document, as the next with this key, and report on it."""
-        chunk = self._pack(bow, key)
-        mixtures, scores = outputs = blank_outputs(1, self._state.num_topics)
+        chunk = self._alignment.pack(bow, key)
+        mixtures, scores = outputs = blank_outputs(1, self._alignment.state.num_topics)
         with self._lock:
-            self._learn(chunk, ONLY_PASS, 1, outputs)
+            learn_chunk(*self._alignment.align(chunk), ONLY_PASS, 1, outputs)
         return Step(mixtures[0].astype(self.dtype, copy=False), *scores.tolist()[0][:-1])
 
     def trace(self, corpus: Corpus, keys: KeyList = None, learn: bool = True, *, progress: bool = False) -> Trace:
@@ -251,44 +203,117 @@ class StreamModel(Drift, Insights, PosteriorSampling):
         """
         corpus = as_corpus(corpus)
         with self._lock:
-            scratch = None if learn else copy(self._state.keys)
-            recorder = Recorder(self, keys is not None, learn)
+            scratch = None if learn else copy(self._alignment.state.keys)
+            recorder = Recorder(self._alignment, keys is not None, learn)
         try:
             for chunk in with_progress(self._chunks(corpus, keys), progress, count_documents(corpus), "tracing"):
                 outputs = blank_outputs(len(chunk), self.num_topics)
                 with self._lock, uninterrupted(chunk):
                     if scratch is None:
-                        self._learn(chunk, ONLY_PASS, 1, outputs)
+                        learn_chunk(*self._alignment.align(chunk), ONLY_PASS, 1, outputs)
                     else:
-                        self._state_to_read(chunk.numbering).engine.follow(chunk, scratch, outputs)
+                        self._alignment.for_reading(chunk.numbering).engine.follow(chunk, scratch, outputs)
                     recorder.add(chunk, *outputs)
         except BaseException as error:
             say_what_was_learned(error, recorder.documents * learn)
             raise
-        return recorder.finish()
+        with self._lock:
+            return recorder.finish(self.topic_labels(), self.dtype)
 
     # Predicting
 
     def predict_topics(self, given: Bow = (), key: Hashable = None) -> np.ndarray:
         """The mixture of the next document with this key, given the words seen of it so far."""
-        chunk = self._pack(given, key)
+        chunk = self._alignment.pack(given, key)
         with self._lock:
-            state = self._state_to_read(chunk.numbering)
+            state = self._alignment.for_reading(chunk.numbering)
             return state.engine.predict_topics(chunk, state.keys).astype(self.dtype, copy=False)
 
     def predict_words(self, given: Bow = (), word_ids: Iterable[int] | None = None, key: Hashable = None) -> np.ndarray:
-        """The chance that each word, or each of `word_ids`, is the next token of the next document with this key.
+        """The probability that each word, or each of `word_ids`, is the next token of the next document with this key.
 
         `given` informs the mixture and the dependencies, and never the topics.
         """
-        chunk = self._pack(given, key)
+        chunk = self._alignment.pack(given, key)
         with self._lock:
-            state = self._current_state()
-            words = np.arange(state.num_terms) if word_ids is None else self._vocabulary.check_ids(word_ids)
+            state = self._alignment.current()
+            words = np.arange(state.num_terms) if word_ids is None else self._alignment.vocabulary.check_ids(word_ids)
             if not state.num_terms:
                 raise ValueError("the model has no words yet, so it can predict none. Train it first")
-            chances = state.engine.predict_words(chunk, state.keys, words, state.num_terms)
-        return chances.astype(self.dtype, copy=False)
+            probabilities = state.engine.predict_words(chunk, state.keys, words, state.num_terms)
+        return probabilities.astype(self.dtype, copy=False)
+
+    def sample_posterior(
+        self,
+        bow: Bow,
+        key: Hashable = None,
+        draws: int = 1000,
+        *,
+        warmup: int = 150,
+        thin: int = 3,
+        random_state: Any = None,
+    ) -> posterior.Posterior:
+        """Draw the mixture, assignments and dependencies of a document, as the next with this key.
+
+        It runs the paper's Gibbs and Metropolis-Hastings steps, with continuous λ and μ, and takes the topics as
+        known. The model does not change. :doc:`/models` gives the priors and the limits.
+
+        :param bow: A bag of words with whole counts.
+        :param draws: How many to return, from 16 chains in turn.
+        :param warmup: The sweeps that each chain discards first.
+        :param thin: The sweeps from one of a chain's draws to its next.
+        :param random_state: A seed, a `Generator` or a `RandomState`. None gives new draws each time.
+
+        >>> from gensim.test.utils import common_corpus, common_dictionary
+        >>> from gensim_stlda import StreamingLdaModel
+        >>> model = StreamingLdaModel(common_corpus, num_topics=2, id2word=common_dictionary)
+        >>> posterior = model.sample_posterior(common_corpus[0], draws=200, random_state=0)
+        >>> posterior.topics.shape, posterior.assignments.shape
+        ((200, 2), (200, 3))
+        >>> low, high = posterior.interval(0.9)
+        """
+        return posterior.sample(self._alignment, bow, key, draws, warmup, thin, random_state, self.dtype)
+
+    # Describing the topics
+
+    def topic_labels(self, topn: int = 3) -> list[str]:
+        """A short label for each topic, such as `"7: ebola, liberia, outbreak"`.
+
+        Its words are both common in the topic and rare outside it: those with the highest p(word | topic) times
+        p(topic | word).
+        """
+        return [f"{topic}: {', '.join(words)}".rstrip(": ") for topic, words in enumerate(self._label_words(topn))]
+
+    def _label_words(self, topn: int) -> list[list[str]]:
+        topn, topics = check_whole("topn", topn, 1), slice(self.num_topics)
+        with self._lock:
+            state = self._alignment.current()
+            best = distinctive_words(state.word_counts, state.long_run[:, topics], state.seeds[:, topics], topn)
+            return [list(map(str, self._alignment.vocabulary.words(ids))) for ids in best]
+
+    def _repr_html_(self) -> str:
+        with self._lock:
+            size = f"{self.num_topics:,} topics, {self.num_terms:,} words, {self.num_updates:,} documents"
+            return summary_html(type(self).__name__, size, self._alignment.current().topic_tokens, self._label_words(8))
+
+    @property
+    def reseeds(self) -> list[Reseed]:
+        """Each time that a topic was emptied for a new theme, oldest first. Otherwise a topic keeps its number."""
+        return list(self._alignment.state.reseeds)
+
+    def word_drift(self, topic: int, topn: int = 10) -> drift.WordDrift:
+        """The words that a topic has used more, and less, in the last few hundred documents than in the long run."""
+        with self._lock:
+            self._checked_topics([topic])
+            return drift.word_drift(self._alignment.current(), self._alignment.vocabulary, topic, topn)
+
+    def topic_history(self, topic: int, topn: int = 10) -> list[drift.Period]:
+        """A topic's top words through the stream, in up to 32 periods of about equal length, with up to 20 words each.
+
+        The history of a reseeded topic starts at its reseeding.
+        """
+        with self._lock:
+            return drift.topic_history(self._alignment.current(), self._alignment.vocabulary, topic, topn)
 
 
 def _cores() -> int:

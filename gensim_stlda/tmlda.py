@@ -13,13 +13,15 @@ from ._core.algorithms.transitions import Transitions, make_distributions
 from ._core.io.chunk import Chunk
 from ._core.io.keys import Keys
 from .compat.snapshot import SWEEPS, snapshot
-from .data.alignment import TopicHolder
 from .data.corpus import Bow, Corpus, KeyList, as_corpus, count_documents, read_chunks, say_what_was_learned
+from .data.learner import Learner
 from .data.progress import with_progress
 from .extras import require
+from .limits import check_whole
 from .saving.storage import Record
-from .state.settings import check_half_life, check_whole
-from .training.passes import uninterrupted
+from .state import State
+from .state.settings import check_half_life
+from .training.signals import uninterrupted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -79,7 +81,7 @@ class Transition(NamedTuple):
     target_words: list[str]
 
 
-class TmLdaModel(TopicHolder):
+class TmLdaModel(Learner[State]):
     """Forecasts each key's next mixture of topics from its last, through a transition matrix.
 
     :param lda: A trained `LdaModel`, one of ours, or any model whose `get_topics()` gives distributions. Its topics
@@ -100,6 +102,7 @@ class TmLdaModel(TopicHolder):
     """
 
     _kind = "TmLdaModel"
+    _state_class = State
 
     def __init__(
         self,
@@ -114,8 +117,8 @@ class TmLdaModel(TopicHolder):
     ) -> None:
         if corpus is None and keys is not None:
             raise ValueError("keys go with a corpus. Pass them to update() with the documents")
-        self._hold_new(*snapshot(lda))
-        if not (self._state.topic_tokens.any() or len(self._state.seeds)):
+        super().__init__(*snapshot(lda))
+        if not (self._alignment.state.has_learned or len(self._alignment.state.seeds)):
             raise ValueError("the topic model has learned nothing yet. Train it first: TmLdaModel copies its topics")
         self._start(half_life, window, None)
         self._keys = Keys(self.num_topics, check_whole("max_keys", max_keys, 1, 2**31 - 1))
@@ -124,8 +127,12 @@ class TmLdaModel(TopicHolder):
 
     def _start(self, half_life: float | None, window: int, arrays: dict[str, np.ndarray] | None) -> None:
         self._half_life, self._window = check_half_life(half_life), check_whole("window", window, 1, MAX_WINDOW)
-        self._transitions = Transitions(self._state.alpha, RIDGE, self._half_life, self._window, arrays)
+        self._transitions = Transitions(self._alignment.state.alpha, RIDGE, self._half_life, self._window, arrays)
         self._matrix: np.ndarray | None = None
+
+    @property
+    def num_topics(self) -> int:
+        return self._alignment.state.num_topics
 
     @property
     def half_life(self) -> float | None:
@@ -159,7 +166,7 @@ class TmLdaModel(TopicHolder):
 
     def observe(self, bow: Bow, key: Hashable = None) -> ForecastStep:
         """Learn one document, as the next with this key, and report how well it was forecast."""
-        row, size = self._follow(self._pack(bow, key))[0], self.num_topics
+        row, size = self.follow(self._alignment.pack(bow, key), True)[0], self.num_topics
         return ForecastStep(row[:size], row[size:-2], *row[-2:].tolist())
 
     def trace(
@@ -184,36 +191,40 @@ class TmLdaModel(TopicHolder):
         with self._lock:
             scratch = None if learn else copy(self._keys)
         documents = min(2000, 1 + CHUNK_WORK // self.num_topics**2)
-        chunks = read_chunks(corpus, keys, self._vocabulary, self.num_topics, documents)
+        chunks = read_chunks(corpus, keys, self._alignment.vocabulary, self.num_topics, documents)
         try:
             for chunk in with_progress(chunks, progress, count_documents(corpus), "forecasting"):
                 with self._lock, uninterrupted(chunk):
-                    reports = self._follow(chunk, scratch)
+                    reports = self.follow(chunk, learn, scratch)
                     learned += len(chunk) * learn
                 yield chunk, reports
         except (Exception, KeyboardInterrupt) as error:
             say_what_was_learned(error, learned)
             raise
 
-    def _follow(self, chunk: Chunk, scratch: Keys | None = None) -> np.ndarray:
+    def follow(self, chunk: Chunk, learn: bool, keys: Keys | None = None) -> np.ndarray:
+        """A row of `ForecastStep`'s fields for each document. It advances these keys, or the model's own.
+
+        :meta private:
+        """
+        rows = self._alignment
         with self._lock:
-            state, chunk = self._lesson(chunk) if scratch is None else (self._state_to_read(chunk.numbering), chunk)
+            state, chunk = rows.align(chunk) if learn else (rows.for_reading(chunk.numbering), chunk)
             gammas = state.engine.infer(chunk, SWEEPS, 1)[0]
-            if scratch is not None:
-                return self._transitions.follow(gammas, chunk.keys, scratch, False)
-            self._matrix = None
-            return self._transitions.follow(gammas, chunk.keys, self._keys, True)
+            if learn:
+                self._matrix = None
+            return self._transitions.follow(gammas, chunk.keys, self._keys if keys is None else keys, learn)
 
     # Forecasting
 
     def predict_topics(self, key: Hashable = None, steps: int = 1) -> np.ndarray:
         """The mixture of this key's next document, or of the one `steps` ahead. A new key starts from the mean."""
-        return self._look_ahead(self._pack((), key), self._keys, steps)
+        return self._look_ahead(self._alignment.pack((), key), self._keys, steps)
 
     def forecast(self, bow: Bow, steps: int = 1) -> np.ndarray:
         """The mixture of the document that would follow this one, or come `steps` after it. Nothing is learned."""
-        chunk, scratch = self._pack(bow), Keys(self.num_topics, 1)
-        self._follow(chunk, scratch)
+        chunk, scratch = self._alignment.pack(bow), Keys(self.num_topics, 1)
+        self.follow(chunk, False, scratch)
         return self._look_ahead(chunk, scratch, steps)
 
     def _look_ahead(self, chunk: Chunk, keys: Keys, steps: int) -> np.ndarray:
@@ -261,16 +272,16 @@ class TmLdaModel(TopicHolder):
         """A topic's likeliest words."""
         topic = check_whole("topic", topic, 0, self.num_topics - 1)
         with self._lock:
-            return self._vocabulary.words(self._current_state().top_words([topic], topn)[0][0].tolist())
+            return self._alignment.vocabulary.words(self._alignment.current().top_words([topic], topn)[0][0].tolist())
 
     def get_topics(self) -> np.ndarray:
         """The copied topics, as a matrix of topics by words."""
         with self._lock:
-            return self._current_state().topics()
+            return self._alignment.current().topics()
 
     @property
     def alpha(self) -> np.ndarray:
-        return self._state.alpha.copy()
+        return self._alignment.state.alpha.copy()
 
     # Saving
 

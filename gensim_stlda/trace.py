@@ -13,7 +13,9 @@ from .analysis.keywords import KeywordCollector, Keywords
 from .analysis.periods import By
 from .analysis.prevalence import prevalence
 from .analysis.segments import PENALTY, Segment, find_segments
+from .data.alignment import Alignment
 from .extras import require
+from .state import State
 from .state.history import Reseed
 from .text.timestamps import parse_times
 
@@ -173,19 +175,19 @@ def blank_outputs(documents: int, num_topics: int) -> tuple[np.ndarray, np.ndarr
 
 
 class Recorder:
-    """Builds a `Trace` a chunk at a time. `add` is called under the model's lock, just after the chunk was reported."""
+    """Builds a `Trace` a chunk at a time. Its caller holds the model's lock, and adds chunks as they are reported."""
 
-    def __init__(self, model: Any, keyed: bool, learning: bool) -> None:
-        self.model, self.learning, self.documents = model, learning, 0
-        self._parts = [blank_outputs(0, model.num_topics)]
+    def __init__(self, rows: Alignment[State], keyed: bool, learning: bool) -> None:
+        self.rows, self.learning, self.documents = rows, learning, 0
+        self._parts = [blank_outputs(0, rows.state.num_topics)]
         self._keys: list | None = [] if keyed else None
-        self._keywords = KeywordCollector(model._vocabulary)
+        self._keywords = KeywordCollector(rows.vocabulary)
         self._reseeds: list[Reseed] = []
-        self._known_at_first = self._known = model.reseeds
+        self._known_at_first = self._known = list(rows.state.reseeds)
 
     def add(self, chunk: Chunk, mixtures: np.ndarray, scores: np.ndarray) -> None:
         self._parts.append((mixtures, scores))
-        self._keywords.add(chunk, self.model._state_to_read(chunk.numbering))
+        self._keywords.add(chunk, self.rows.for_reading(chunk.numbering))
         self._note_reseeds((scores[:, -1] > 0) & self.learning)
         self.documents += len(chunk)
         if self._keys is not None:
@@ -193,9 +195,9 @@ class Recorder:
 
     def _note_reseeds(self, learned: np.ndarray) -> None:
         """Place the model's new reseeds among the latest documents. Its own count skips the empty ones."""
-        reseeds = self.model.reseeds
+        reseeds = list(self.rows.state.reseeds)
         if reseeds != self._known:
-            counts = self.model.num_updates - learned.sum() + learned.cumsum() - learned
+            counts = self.rows.state.numdocs - learned.sum() + learned.cumsum() - learned
             self._reseeds += [
                 event._replace(document=self.documents + int(counts.searchsorted(event.document)))
                 for event in reseeds
@@ -203,17 +205,15 @@ class Recorder:
             ]
             self._known = reseeds
 
-    def finish(self) -> Trace:
-        with self.model._lock:
-            self._note_reseeds(np.zeros(0, bool))
-            labels, keywords = self.model.topic_labels(), self._keywords.finish()
+    def finish(self, labels: list[str], dtype: np.dtype) -> Trace:
+        self._note_reseeds(np.zeros(0, bool))
         mixtures, scores = (np.concatenate(arrays) for arrays in zip(*self._parts, strict=True))
         return Trace(
-            topics=mixtures.astype(self.model.dtype, copy=False),
+            topics=mixtures.astype(dtype, copy=False),
             **dict(zip(SCORES, scores.T.copy(), strict=True)),
             keys=self._keys,
             labels=labels,
             reseeds=self._reseeds,
-            keywords=keywords,
+            keywords=self._keywords.finish(),
             _model_reseeds=(self._known_at_first, self._known),
         )

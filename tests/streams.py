@@ -63,7 +63,7 @@ def lee_articles():
 
 def assert_same_model(a, b):
     """Bit for bit, in all that is learned."""
-    (a_values, a_arrays), (b_values, b_arrays) = a.state.to_record(), b.state.to_record()
+    (a_values, a_arrays), (b_values, b_arrays) = a.alignment.current().to_record(), b.alignment.current().to_record()
     assert a_values == b_values
     for name, array in a_arrays.items():
         np.testing.assert_array_equal(array, b_arrays[name], err_msg=name)

@@ -17,6 +17,7 @@ from scipy import sparse
 from streams import assert_same_model, planted_stream
 
 from gensim_stlda import DocumentError, StreamingLdaModel, evaluation
+from gensim_stlda.state import sums
 from gensim_stlda.state.passes import Pass
 from gensim_stlda.training import cluster
 from gensim_stlda.training.cluster import rounds
@@ -101,35 +102,37 @@ def test_a_missing_client_is_named(train, corpus):
         train([corpus[:5]], distributed="a scheduler")
 
 
-# The sum of the lanes
+# The sum of the workers
 
 
 @pytest.mark.parametrize("half_life", [None, 400])
-@pytest.mark.parametrize("lanes", [1, 3, 9])
-def test_lanes_add_up_to_the_true_counts_in_any_grouping(corpus, lanes, half_life):
+@pytest.mark.parametrize("workers", [1, 3, 9])
+def test_workers_add_up_to_the_true_counts_in_any_grouping(corpus, workers, half_life):
     model = StreamingLdaModel([bow[:5] for bow in corpus[:900]], 8, half_life=half_life)
-    shared, blocks = rounds.long_run_of(model.state), pack_shard(corpus[900:1476], None, 0, 8, None)
+    shared, blocks = sums.long_run_of(model.alignment.state), pack_shard(corpus[900:1476], None, 0, 8, None)
     terms = [
-        rounds.learn_lane(shared, rounds.Lane(number, [576 // lanes] * lanes, Pass(True, True, False)), order, blocks)
-        for number, order in enumerate(np.split(np.arange(18), lanes))
+        rounds.learn_share(
+            shared, rounds.Share(number, [576 // workers] * workers, Pass(True, True, False)), order, blocks
+        )
+        for number, order in enumerate(np.split(np.arange(18), workers))
     ]
-    total = rounds.add_lanes(*terms)
+    total = sums.add_terms(*terms)
     expected = true_counts([bow[:5] for bow in corpus[:900]] + corpus[900:1476], half_life or np.inf)
     np.testing.assert_allclose(total.word_counts, expected[: total.terms], rtol=1e-5)
-    np.testing.assert_allclose(total.sstats.sum(axis=0), total.word_counts, rtol=1e-4)
-    np.testing.assert_allclose(total.sstats.sum(axis=1), total.topic_tokens, rtol=1e-4)
+    np.testing.assert_allclose(total.counts().sum(axis=0), total.word_counts, rtol=1e-4)
+    np.testing.assert_allclose(total.counts().sum(axis=1), total.topic_tokens, rtol=1e-4)
     assert total.clock[["documents", "counted", "visits"]].item() == (1476,) * 3
-    grouped = rounds.add_lanes(*(rounds.add_lanes(*group) for group in cut(terms, 2)))
-    np.testing.assert_allclose(grouped.sstats, total.sstats, rtol=1e-4, atol=1e-6)
+    grouped = sums.add_terms(*(sums.add_terms(*group) for group in cut(terms, 2)))
+    np.testing.assert_allclose(grouped.counts(), total.counts(), rtol=1e-4, atol=1e-6)
 
 
 def test_rounds_start_on_one_lane_and_visit_each_block_once_a_pass():
     sizes = np.random.default_rng(0).integers([1, 0], [33, 4000], (50_000, 2))
     homes = np.arange(len(sizes)) // 250 % 100
-    plan = list(rounds.plan_rounds(sizes, homes, 49_900, 2, 100, StreamingLdaModel(num_topics=20).state))
-    widths = [len(step.lanes) for step in plan[0]]
+    plan = list(rounds.plan_rounds(sizes, homes, 49_900, 2, 100, StreamingLdaModel(num_topics=20).alignment.state))
+    widths = [len(step.shares) for step in plan[0]]
     assert widths[0] == 1 and max(widths) == 100 and widths[:-1] == sorted(widths[:-1]) and len(widths) < 25
-    counted = [step for step in plan[0] if step.lanes[0].kind.first]
+    counted = [step for step in plan[0] if step.shares[0].kind.first]
     for steps, blocks in (counted, 50_000), (plan[1], 49_900):
         assert sorted(np.concatenate([lane for step in steps for lane in step.blocks])) == list(range(blocks))
     work = [sizes[lane, 1].sum() for lane in plan[1][0].blocks]
@@ -148,7 +151,7 @@ def test_two_workers_learn_as_well_as_one_process(train, model_class, stream, co
     held_out = stream.corpus[6000:]
     assert evaluation.perplexity(shared, held_out) < 1.02 * evaluation.perplexity(alone, held_out)
     assert shared.num_updates == len(corpus)
-    np.testing.assert_allclose(shared.state.word_counts, true_counts(corpus))
+    np.testing.assert_allclose(shared.alignment.current().word_counts, true_counts(corpus))
 
 
 def test_every_form_of_the_same_shards_gives_the_same_model(train, client, corpus, tmp_path):
@@ -168,7 +171,10 @@ def test_the_result_is_an_ordinary_model(train, model_class, stream, corpus, tmp
     ending = [[(7, 30)]] * 20
     keys = ["reader"] * len(corpus) + ["writer"] * len(ending)
     model = train([*cut(corpus), ending], model_class, keys=keys, half_life=10**6)
-    assert model.half_life == 10**6 and model.state.settings == train(None, model_class, half_life=10**6).state.settings
+    assert (
+        model.half_life == 10**6
+        and model.alignment.current().settings == train(None, model_class, half_life=10**6).alignment.current().settings
+    )
     topic = model.get_topics()[:, 7].argmax()
     assert model.predict_topics(key="writer").argmax() == topic
     assert model.predict_topics(key="writer")[topic] > 1.5 * model.predict_topics(key="stranger")[topic]
@@ -193,12 +199,14 @@ def test_a_trained_model_goes_on_with_a_grown_and_pruned_dictionary(train, corpu
     model.update(cut(bows))
     after = model.get_topics()[:, : before.shape[1]]
     assert list((np.sqrt(after) @ np.sqrt(before).T).argmax(axis=1)) == list(range(8))
-    assert model.state.word_counts[3:300] == pytest.approx([dictionary.cfs[i] for i in range(3, 300)])
+    assert model.alignment.current().word_counts[3:300] == pytest.approx([dictionary.cfs[i] for i in range(3, 300)])
 
 
 def test_forgetting_follows_the_streams_order(train, corpus):
     model = train(cut(corpus), half_life=1500, passes=2, id2word=None)
-    np.testing.assert_allclose(model.state.word_counts, true_counts(corpus, 1500)[: model.num_terms], rtol=1e-5)
+    np.testing.assert_allclose(
+        model.alignment.current().word_counts, true_counts(corpus, 1500)[: model.num_terms], rtol=1e-5
+    )
 
 
 def test_a_small_corpus_is_one_ordinary_pass(train, corpus):
@@ -264,17 +272,17 @@ def test_errors_name_their_place_and_leave_the_model_as_it_was(train, client, co
     assert_workers_are_freed(client)
 
 
-def learn_lane_or_die(marker, shared, lane, *args):
+def learn_share_or_die(marker, shared, lane, *args):
     """The first worker to begin a second lane late in the stream is killed."""
     if lane.number == 1 and shared.numdocs > 2000 and not marker.exists():
         marker.touch()
         os.kill(os.getpid(), signal.SIGKILL)
-    return rounds.learn_lane(shared, lane, *args)
+    return rounds.learn_share(shared, lane, *args)
 
 
 def test_a_killed_worker_costs_only_time(train, client, corpus, tmp_path, monkeypatch):
     expected = train(cut(corpus))
-    monkeypatch.setattr(cluster, "learn_lane", partial(learn_lane_or_die, tmp_path / "killed"))
+    monkeypatch.setattr(cluster, "learn_share", partial(learn_share_or_die, tmp_path / "killed"))
     assert_same_model(train(cut(corpus)), expected)
     assert (tmp_path / "killed").exists()
     client.wait_for_workers(2)

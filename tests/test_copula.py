@@ -23,7 +23,7 @@ def test_known_means(strength, expected):
 
     model = with_topics(CopulaLdaModel, np.eye(2), alpha=0.5, topic_dependency=strength)
     model.observe([(0, 1)])
-    cells = model.state.keys.rows[0].reshape(len(frank.WIDTHS), -1)
+    cells = model.alignment.current().keys.rows[0].reshape(len(frank.WIDTHS), -1)
     cells[:] = 1e-9
     cells[np.searchsorted(frank.EDGES, [1 - 0.9, 1 - 0.3]) - 1, [0, 1]] = 1
     assert model.predict_topics([(0, 4), (1, 1)])[0] == pytest.approx(expected, abs=0.03)
@@ -41,10 +41,10 @@ def errors_on_a_pair(random, num_topics, length, related):
     fixed, inferring = (
         with_topics(CopulaLdaModel, topics, alpha=alpha, topic_dependency=choice) for choice in (strength, "auto")
     )
-    exact, grid = Quadrature(alpha, 200 if num_topics == 2 else 48), inferring.state.settings.strengths
+    exact, grid = Quadrature(alpha, 200 if num_topics == 2 else 48), inferring.alignment.current().settings.strengths
     before, likelihood = exact.independent * exact.likelihood(counts[0]), exact.likelihood(counts[1])
     joints = np.array([exact.after(value, before) * likelihood for value in grid])
-    prior = inferring.state.grid_priors[0, : len(grid)]
+    prior = inferring.alignment.current().grid_priors[0, : len(grid)]
     posterior = prior * joints.reshape(len(grid), -1).sum(axis=1)
 
     fixed, inferred = (model.trace(map(as_bow, documents), learn=False) for model in (fixed, inferring))
@@ -170,6 +170,6 @@ def test_extremes_stay_finite(num_topics, strength, alpha):
     assert np.isfinite([trace.topic_dependency, trace.word_dependency, trace.link, trace.surprise]).all()
     assert trace.topics.min() >= 0
     np.testing.assert_allclose(trace.topics.sum(axis=1), 1, rtol=1e-4)
-    cells = model.state.keys.rows[0].reshape(len(frank.WIDTHS), -1)[:, :num_topics]
+    cells = model.alignment.current().keys.rows[0].reshape(len(frank.WIDTHS), -1)[:, :num_topics]
     np.testing.assert_allclose(cells.sum(axis=0), 1, rtol=1e-4)
     assert model.predict_words(corpus[0]).sum() == pytest.approx(1, rel=1e-4)

@@ -1,7 +1,5 @@
 """Late themes, word drift and the history of top words."""
 
-from copy import deepcopy
-
 import numpy as np
 import pytest
 from streams import as_bow, assert_same_model, numbered_words
@@ -53,11 +51,11 @@ def test_a_late_theme_gets_a_topic_of_its_own(model_class):
 def test_a_reseed_keeps_the_totals_true_to_the_tables(half_life):
     corpus = documents(old_themes(5000)) + late_arrival()
     model = StreamingLdaModel(corpus, 20, WORDS, random_state=0, half_life=half_life)
-    recounted = deepcopy(model.state)
+    recounted = model.state.snapshot()
     recounted.recount(recounted.terms)
     assert model.reseeds
-    np.testing.assert_allclose(model.state.topic_tokens, recounted.topic_tokens, rtol=1e-4)
-    np.testing.assert_allclose(model.state.recent_tokens, recounted.recent_tokens, rtol=5e-3)
+    np.testing.assert_allclose(model.alignment.current().topic_tokens, recounted.topic_tokens, rtol=1e-4)
+    np.testing.assert_allclose(model.alignment.current().recent_tokens, recounted.recent_tokens, rtol=5e-3)
 
 
 def test_reseeding_does_not_depend_on_chunking():

@@ -27,9 +27,11 @@ def test_threads_repeat_themselves_and_learn_as_well(model_class, long_stream, w
         for count in (workers, workers, 1)
     )
     assert_same_model(first, second)
-    assert list(first.state.keys.slots) == list(alone.state.keys.slots)
+    assert list(first.alignment.current().keys.slots) == list(alone.alignment.current().keys.slots)
     assert perplexity(first, held_out) < 1.1 * perplexity(alone, held_out)  # Seeds alone differ by half of that.
-    np.testing.assert_allclose(first.state.topic_tokens, first.state.sstats.sum(axis=1), rtol=1e-3, atol=0.1)
+    np.testing.assert_allclose(
+        first.alignment.current().topic_tokens, first.state.sstats.sum(axis=1), rtol=1e-3, atol=0.1
+    )
 
     threaded = first.inference(held_out)[0]
     first.workers = 1
@@ -86,9 +88,9 @@ def test_an_ancient_model_still_learns(model_class):
     """A trillion documents in, float32 sums would have stalled and int32 counters wrapped."""
     model = model_class(num_topics=2, id2word=numbered_words(5), random_state=0, reseeding=False)
     model.state.sstats = np.array([[1e12, 1e12, 0, 0, 1e12], [0, 0, 1e12, 1e12, 0]])
-    model.state.backdate(10**12)
-    model.state.clock["weight_unit"] = 0.99e100
-    model.state.words["weight"] *= 0.99e100
+    model.alignment.current().backdate(10**12)
+    model.alignment.current().clock["weight_unit"] = 0.99e100
+    model.alignment.current().words["weight"] *= 0.99e100
     model.update([[(2, 5), (3, 5), (4, 1)]] * 100_000)
     assert np.isfinite(model.get_topics(current=True)).all()
     np.testing.assert_allclose(model.get_topics().sum(axis=1), 1, atol=1e-3)
@@ -108,5 +110,5 @@ def test_many_threads_keep_the_totals_of_dying_topics_true():
     """One thread's change can take a total below 0, until the others' are added."""
     random = np.random.default_rng(0)
     corpus = [[(word, 1) for word in np.unique(random.zipf(1.2, 100) % 5000).tolist()] for _ in range(1500)]
-    state = StreamingLdaModel(corpus, 500, passes=3, workers=8, random_state=1).state
-    np.testing.assert_allclose(state.topic_tokens, state.sstats.sum(axis=1), rtol=1e-3, atol=0.1)
+    state = StreamingLdaModel(corpus, 500, passes=3, workers=8, random_state=1).alignment.state
+    np.testing.assert_allclose(state.topic_tokens, state.counts().sum(axis=1), rtol=1e-3, atol=0.1)

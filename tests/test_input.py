@@ -360,7 +360,7 @@ def test_input_at_the_limits_is_learned(model_class):
 @pytest.mark.parametrize("gap", [lambda: np.float32("nan"), lambda: np.datetime64("NaT", "s"), lambda: pd.NA])
 def test_every_mark_for_a_missing_key_is_one_key(model_class, gap):
     model = model_class([[(0, 1)]] * 4, 2, keys=[gap(), gap(), ("ann", gap()), ("ann", gap())])
-    assert list(model.state.keys.slots) == [None, ("ann", None)]
+    assert list(model.alignment.current().keys.slots) == [None, ("ann", None)]
 
 
 def test_a_table_of_keys_is_refused_before_anything_is_learned(model_class):

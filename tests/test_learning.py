@@ -36,7 +36,7 @@ def test_a_shortlist_recovers_many_topics(model_class):
     stream = planted_stream(documents=6000, num_topics=120, num_terms=3000, alpha=0.005, strengths=(0,))
     model = model_class(stream.corpus, 130, stream.id2word, passes=4, random_state=0)
     assert np.mean(topic_errors(model.get_topics(), stream.topics) < 0.45) > 0.8
-    assert model.state.topic_tokens.min() > 0.02 * model.state.topic_tokens.mean()
+    assert model.alignment.current().topic_tokens.min() > 0.02 * model.alignment.current().topic_tokens.mean()
 
 
 def test_planted_strengths_are_recovered():

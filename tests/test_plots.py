@@ -27,7 +27,7 @@ def drawings(num_topics):
     corpus, words = documents_on(themes), {i: f"{MARKUP}{i}" for i in range(THEMES * WORDS)}
     model = StreamingLdaModel(num_topics=num_topics, id2word=words, random_state=0)
     trace, times = model.trace(corpus), np.datetime64("2020-01-01") + np.arange(900) // 30
-    topic, curve = int(model.state.topic_tokens.argmax()), evaluation.roc([1, 2, 3], [0, 1, 1])
+    topic, curve = int(model.alignment.current().topic_tokens.argmax()), evaluation.roc([1, 2, 3], [0, 1, 1])
     return {
         "top_words": lambda ax: plots.top_words(model, topn=3, ax=ax),
         "one topic": lambda ax: plots.top_words(model, topic, ax=ax),

@@ -12,8 +12,8 @@ from streams import assert_same_model, lee_articles, numbered_words, planted_str
 
 from gensim_stlda import CopulaLdaModel, DocumentError, StreamingLdaModel
 from gensim_stlda.links import frank
-from gensim_stlda.posterior.links import log_sequence_chance
-from gensim_stlda.posterior.sampler import PRIOR_FLOOR
+from gensim_stlda.links.dirichlet import log_sequence_probability
+from gensim_stlda.links.metropolis import PRIOR_FLOOR
 
 TOPICS = np.array([[0.5, 0.3, 0.1, 0.1], [0.1, 0.2, 0.6, 0.1], [0.2, 0.1, 0.1, 0.6]])
 ALPHA = np.array([0.5, 0.1, 0.25])
@@ -37,7 +37,7 @@ def spread_out(grid, weights, points=8):
 
 def dirichlet_moments(model, strength, exponents):
     """The prior mean of Π θ^n for each row n, by Pólya's urn."""
-    prior = ALPHA + strength * model.state.keys.rows[0, :3].astype(float)
+    prior = ALPHA + strength * model.alignment.current().keys.rows[0, :3].astype(float)
 
     def rising(start, steps):
         return np.prod(start + np.arange(steps))
@@ -50,7 +50,7 @@ def copula_moments(model, strength, exponents):
     fine, coarse = Quadrature([1], 800), Quadrature(ALPHA, 40)
     fine_tails = 1 - np.append(0, fine.widths.cumsum())
     marginals = []
-    for cells in model.state.keys.rows[0].reshape(len(frank.WIDTHS), -1).T[:3]:
+    for cells in model.alignment.current().keys.rows[0].reshape(len(frank.WIDTHS), -1).T[:3]:
         before = -np.diff(np.interp(fine_tails, frank.EDGES, np.append(0, cells.cumsum(dtype=float))))
         marginals.append(fine.after(min(strength, 700), before).reshape(40, -1).sum(axis=1))
     joint = reduce(np.multiply.outer, marginals)
@@ -60,14 +60,14 @@ def copula_moments(model, strength, exponents):
 
 def recent_topics(model):
     twin = copy.deepcopy(model)
-    twin.state.settings.word_dependency = 0.5
+    twin.alignment.current().settings.word_dependency = 0.5
     twin.alpha = ALPHA  # Setting α makes the engine read the settings again.
     return 2 * twin.get_topics(current=True).astype(float) - twin.get_topics()
 
 
 def enumerate_posterior(model):
     """The joint posterior by (λ, μ, assignment), the values of λ and w, and the mean mixture."""
-    settings, priors = model.state.settings, model.state.grid_priors
+    settings, priors = model.alignment.current().settings, model.alignment.current().grid_priors
     strengths, odds = [(model.topic_dependency, 1)], [(0.4 / 0.6, 1)]
     if model.topic_dependency == "auto":
         strengths = spread_out(settings.strengths, priors[0], 4)
@@ -101,7 +101,7 @@ def small_model(model_class, strength="auto"):
 @pytest.mark.parametrize(("strength", "expected"), [(0, -4.59511985013459), (10, -3.31182706679091)])
 def test_known_chances_of_an_assignment(strength, expected):
     prior = 0.5 + strength * np.array([0.7, 0.2, 0.1])
-    assert log_sequence_chance(prior, np.array([4, 1, 0])) == pytest.approx(expected, rel=1e-13)
+    assert log_sequence_probability(prior, np.array([4, 1, 0])) == pytest.approx(expected, rel=1e-13)
 
 
 @pytest.mark.parametrize("strength", ["auto", 8, 300])

@@ -252,7 +252,7 @@ def test_tm_lda_resumes(planted, round_trip):
 def test_a_mapped_model_learns_without_altering_its_file(model, planted, tmp_path):
     served = mapped(model, tmp_path)
     before = (tmp_path / "mapped").read_bytes()
-    assert isinstance(served.state.long_run.base.base.obj, MemoryMap)
+    assert isinstance(served.alignment.current().long_run.base.base.obj, MemoryMap)
     served.update(planted.corpus[200:300])
     assert (tmp_path / "mapped").read_bytes() == before
 

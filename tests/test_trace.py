@@ -102,14 +102,15 @@ def test_keywords_survive_renumbering():
 
 def reseeding_at(model, event):
     """Stands in for the model's own decision, which its tests cover."""
-    learn = model._learn
+    align = model.alignment.align
 
-    def learn_and_note(*arguments):
-        learn(*arguments)
-        if model.num_updates > event.document and event not in model.reseeds:
-            model._state.reseeds = [*model._state.reseeds, event]
+    def note_and_align(chunk):
+        after = model.num_updates + np.count_nonzero(np.diff(chunk.arrays()[0]))
+        if after > event.document and event not in model.reseeds:
+            model.alignment.state.reseeds = [*model.reseeds, event]
+        return align(chunk)
 
-    model._learn = learn_and_note
+    model.alignment.align = note_and_align
     return model
 
 

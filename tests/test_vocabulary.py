@@ -80,8 +80,8 @@ def test_a_new_word_costs_a_constant_on_average(model_class):
         model.update(dictionary.doc2bow([f"w{number}"], allow_update=True))
         if number % 100 == 0:
             model.show_topic(0)
-        if model.state.long_run is not table:
-            table = model.state.long_run
+        if model.alignment.current().long_run is not table:
+            table = model.alignment.current().long_run
             rows_allocated += len(table)
     assert rows_allocated < 5 * 2000
     assert not dictionary.id2token, "gensim rebuilds this whole map when a grown dictionary is indexed"
@@ -132,7 +132,7 @@ def test_the_model_follows_the_words_and_frees_the_dropped_rows(model, prune):
     model.update(feed(model, [["zebra"]]))
     assert_words_kept(model, before | {"zebra": counts_by_word(model)["zebra"]})
     assert counts_by_word(model)["zebra"].sum() == pytest.approx(1)
-    assert len(model.state.long_run) <= 1.5 * len(model.id2word) + 2 < 1.5 * len(before)
+    assert len(model.alignment.current().long_run) <= 1.5 * len(model.id2word) + 2 < 1.5 * len(before)
     for current in False, True:
         np.testing.assert_allclose(model.get_topics(current=current).sum(axis=1), 1, rtol=1e-3)
 
@@ -310,4 +310,4 @@ def test_a_pruned_word_that_the_corpus_brings_back_starts_from_nothing(model_cla
     model = model_class([[(0, 1), (1, 100), (2, 1)]] * 10, 2, dictionary)
     dictionary.filter_tokens([dictionary.token2id["b"]])
     model.update((dictionary.doc2bow(text, allow_update=True) for text in (["a", "c"], ["a", "b"])), passes=passes)
-    assert model.state.word_counts[dictionary.token2id["b"]] == 1
+    assert model.alignment.current().word_counts[dictionary.token2id["b"]] == 1

@@ -12,7 +12,7 @@ if INSTRUCTION_SET not in _available:
     raise ImportError(f"GENSIM_STLDA_INSTRUCTIONS is {INSTRUCTION_SET!r}, but this processor runs only {_available}")
 
 if TYPE_CHECKING:
-    from . import baseline as kernel
+    from .engine import baseline as kernel
 else:
     kernel = import_module(f".engine.{INSTRUCTION_SET}", __name__)
 

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from ..state.settings import check_whole
+from ..limits import check_whole
 from .periods import By, group, members
 from .surges import MIN_COUNT, MIN_RATIO, Surge, find_surges
 

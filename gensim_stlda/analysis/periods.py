@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from ..state.settings import check_whole
+from ..limits import check_whole
 from ..text.timestamps import parse_times
 
 # For each period: NumPy's unit, how many of them it spans, and a shift that starts weeks on Monday.

@@ -25,38 +25,33 @@ def _prior_of_new_words(state: State) -> np.ndarray:
     return (state.num_terms - state.terms) * state.lambda_totals() * blank
 
 
-def expected_log_chances(state: State, words: np.ndarray) -> np.ndarray:
+def expected_log_probabilities(state: State, words: np.ndarray) -> np.ndarray:
     """E[log β] for each of these words (rows) under each topic."""
     totals = state.lambda_totals()
-    chances = np.ascontiguousarray(state.engine.topics.chances(words.astype(np.intp)).T)
-    return digamma(chances * totals) - digamma(totals + _prior_of_new_words(state))
+    probabilities = np.ascontiguousarray(state.engine.topics.chances(words.astype(np.intp)).T)
+    return digamma(probabilities * totals) - digamma(totals + _prior_of_new_words(state))
 
 
-class LogChances:
+class LogProbabilities:
     """E[log β] for one state, worked out for each word when a corpus first uses it."""
 
     def __init__(self, state: State) -> None:
-        self.state, self.mark = state, state_mark(state)
+        self.state, self.mark = state, state.mark()
         self._table = np.empty((state.terms + 1, state.num_topics), np.float32)
         self._known = np.zeros(state.terms + 1, bool)
 
     def of(self, words: np.ndarray) -> np.ndarray:
         rows = np.minimum(words, self.state.terms)  # The last row stands for every word that is not yet learned.
         new = np.unique(rows[~self._known[rows]])
-        self._table[new], self._known[new] = expected_log_chances(self.state, new), True
+        self._table[new], self._known[new] = expected_log_probabilities(self.state, new), True
         return self._table[rows].astype(float)
 
 
-def state_mark(state: State) -> tuple:
-    """A cheap value that changes whenever the topics do."""
-    return id(state), state.num_terms, state.clock.tobytes(), state.totals.tobytes()
-
-
-def document_terms(log_chances: LogChances, chunk: Chunk, gamma: np.ndarray, refine: bool) -> float:
+def document_terms(log_probabilities: LogProbabilities, chunk: Chunk, gamma: np.ndarray, refine: bool) -> float:
     """The documents' part. With `refine`, `gamma` first takes variational steps, which tighten the bound."""
     indptr, ids, counts = chunk.arrays()
-    counts, alpha, gamma = counts.astype(float), log_chances.state.alpha.astype(float), gamma.astype(float)
-    log_beta = log_chances.of(ids)
+    counts, alpha, gamma = counts.astype(float), log_probabilities.state.alpha.astype(float), gamma.astype(float)
+    log_beta = log_probabilities.of(ids)
     peaks = log_beta.max(axis=1)
     log_beta -= peaks[:, None]
     beta = np.exp(log_beta)
@@ -68,11 +63,11 @@ def document_terms(log_chances: LogChances, chunk: Chunk, gamma: np.ndarray, ref
     for _ in range(1 + MAX_REFINEMENTS * refine):
         log_theta = dirichlet_expectation(gamma)
         theta = np.exp(log_theta)
-        chances = np.concatenate(list(map(np.dot, blocks, theta)))
+        probabilities = np.concatenate(list(map(np.dot, blocks, theta)))
         # With tiny priors, a word and its document can have no topic in common that a float can show.
-        faint = np.flatnonzero(chances < UNDERFLOW)
-        chances[faint] = np.inf
-        logs, joint = np.log(chances), log_beta[faint] + log_theta[documents[faint]]
+        faint = np.flatnonzero(probabilities < UNDERFLOW)
+        probabilities[faint] = np.inf
+        logs, joint = np.log(probabilities), log_beta[faint] + log_theta[documents[faint]]
         if len(faint):
             logs[faint] = logsumexp(joint, axis=1)
         of_mixtures = cell_terms(gamma - alpha, np.broadcast_to(alpha, gamma.shape)) + _total_terms(
@@ -81,7 +76,7 @@ def document_terms(log_chances: LogChances, chunk: Chunk, gamma: np.ndarray, ref
         before, score = score, counts @ logs + of_mixtures
         if score - before <= settled:
             break
-        gamma = alpha + theta * (sparse.csr_array((counts / chances, np.arange(len(ids)), indptr), shape) @ beta)
+        gamma = alpha + theta * (sparse.csr_array((counts / probabilities, np.arange(len(ids)), indptr), shape) @ beta)
         np.add.at(gamma, documents[faint], counts[faint, None] * np.exp(joint - logs[faint, None]))
     return float(score + counts @ peaks)
 

@@ -1,31 +1,50 @@
 """Arrays that gensim stores and we compute, which scripts edit in place: `model.state.sstats[...] = counts`."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import numpy as np
 
 
-def editable(array: np.ndarray, assign: Callable[[np.ndarray], None]) -> np.ndarray:
-    """The same array, which goes whole to `assign` each time that it, or a view of it, is written to."""
+def editable(
+    read: Callable[[], np.ndarray], assign: Callable[[np.ndarray], None], lock: AbstractContextManager
+) -> np.ndarray:
+    """The array that `read` computes. Writing to it, or to a view of it, passes all of it to `assign`."""
+
+    @contextmanager
+    def editing() -> Iterator[None]:
+        with lock:
+            if not np.array_equal(array, read()):
+                raise ValueError(
+                    "the model has changed since this array was taken, and editing it would undo that. "
+                    "Take it from the model again, or edit a copy()"
+                )
+            try:
+                yield
+                assign(array)
+            finally:
+                array[...] = read()
+
+    with lock:
+        array = read()
     view = array.view(Editable)
-    view.hand_back = partial(assign, array)
+    view.editing, view.flags.writeable = editing, False
     return view
 
 
 class Editable(np.ndarray):
-    """Its copies are tied to nothing, and arithmetic on it gives plain arrays."""
+    """It is flagged read-only, so NumPy refuses each kind of write that is not caught here. Its copies are free."""
 
-    hand_back: Callable[[], None] | None = None
+    editing: Callable[[], AbstractContextManager] = nullcontext
 
     def __array_finalize__(self, source: Any) -> None:
         if isinstance(source, Editable) and np.may_share_memory(self, source):
-            self.hand_back = source.hand_back
+            self.editing = source.editing
 
     def __setitem__(self, index: Any, value: Any) -> None:
-        super().__setitem__(index, value)
-        _written(self)
+        with self.editing():
+            _writable(self)[index] = value
 
     def fill(self, value: Any) -> None:
         self[...] = value
@@ -33,23 +52,22 @@ class Editable(np.ndarray):
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
         outputs = options.pop("out", ())
         if outputs:
-            options["out"] = tuple(map(_plain, outputs))
-        result = getattr(ufunc, method)(*map(_plain, inputs), **options)
-        for array in inputs[:1] if method == "at" else outputs:
-            _written(array)
+            options["out"] = tuple(map(_writable, outputs))
+        with ExitStack() as edits:
+            for array in inputs[:1] if method == "at" else outputs:
+                edits.enter_context(getattr(array, "editing", nullcontext)())
+            result = getattr(ufunc, method)(*map(_writable, inputs), **options)
         return outputs[0] if len(outputs) == 1 else result
 
     def __repr__(self) -> str:
-        return repr(_plain(self))
+        return repr(np.asarray(self))
 
     def __reduce_ex__(self, protocol: Any) -> Any:
-        return _plain(self).__reduce_ex__(protocol)
+        return np.array(self).__reduce_ex__(protocol)
 
 
-def _plain(value: Any) -> Any:
-    return value.view(np.ndarray) if isinstance(value, Editable) else value
-
-
-def _written(array: Any) -> None:
-    if isinstance(array, Editable) and array.hand_back:
-        array.hand_back()
+def _writable(value: Any) -> Any:
+    if isinstance(value, Editable):
+        value = value.view(np.ndarray)
+        value.flags.writeable = True
+    return value

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator
-from copy import deepcopy
 from functools import partial
 from typing import Any, NoReturn
 
@@ -14,20 +13,22 @@ from scipy import sparse
 from .._core.io.chunk import Chunk
 from .._core.io.reader import Reader
 from .._core.io.results import sparse_rows, word_topics
-from ..data.alignment import TopicHolder
 from ..data.corpus import Corpus, as_corpus, count_documents, read_chunks, sniff
+from ..data.learner import Learner
 from ..data.progress import with_progress
 from ..state import State
 from . import bound, difference
 from .editable import editable
+from .state_view import StateView
 from .transformed import TopicCorpus
 
 logger = logging.getLogger(__name__)
 
 
-class LdaReads(TopicHolder, LdaModel):
+class LdaReads(Learner[State], LdaModel):
     """`LdaModel`'s attributes and readers, over our state. Topic readers take `current=True` for recent word use."""
 
+    _state_class = State
     dtype: np.dtype
     iterations: int
     minimum_probability: float
@@ -35,81 +36,80 @@ class LdaReads(TopicHolder, LdaModel):
     per_word_topics: bool
     workers: int
     dispatcher = None
-    _expected_chances: tuple[tuple, np.ndarray] | None = None  # `expElogbeta`, after a mark of the state it is from.
+    _exp_elog_beta: tuple[tuple, np.ndarray] | None = None  # The state's mark, and its `expElogbeta`.
 
     # Attributes
 
     @property
-    def state(self) -> State:
-        with self._lock:
-            state = self._current_state()
-            state.lock = self._lock
-            return state
+    def state(self) -> StateView:
+        return StateView(self._alignment)
 
     @state.setter
-    def state(self, state: State | LdaState) -> None:
+    def state(self, state: StateView | LdaState) -> None:
         """Take a copy of another model's state. Ids must mean the same words in both."""
-        if not isinstance(state, State | LdaState):
+        if not isinstance(state, StateView | LdaState):
             raise TypeError(f"state takes another model's state, not {type(state).__name__}. clear() frees memory")
+        rows, twin = self._alignment, state.snapshot() if isinstance(state, StateView) else None
         with self._lock:
-            self._expected_chances = None
-            numbering = self._vocabulary.numbering()
-            if isinstance(state, State) and state.settings.link == self._state.settings.link:
-                if state.num_topics != self.num_topics or state.terms > self._vocabulary.id_limit():
-                    raise ValueError(f"a state of {state.num_topics} topics and {state.terms:,} words is not {self}'s")
-                self._hold(deepcopy(state), self._vocabulary, numbering)
+            if twin is None or twin.settings.link != rows.state.settings.link:
+                rows.for_editing().start_from(state.sstats if twin is None else twin.counts(), int(state.numdocs))
+            elif twin.num_topics != self.num_topics or twin.terms > rows.vocabulary.id_limit():
+                raise ValueError(f"a state of {twin.num_topics} topics and {twin.terms:,} words is not {self}'s")
             else:
-                self._state_to_edit().sstats = state.sstats
-                self._state.backdate(int(state.numdocs))
+                rows.hold(twin, rows.vocabulary.numbering())
 
-    def _state_to_edit(self) -> State:
-        self._expected_chances = None
-        self._state_to_teach(self._vocabulary.numbering())
-        return self._current_state()
+    @property
+    def num_topics(self) -> int:
+        return self._alignment.state.num_topics
 
     @property
     def num_terms(self) -> int:
-        return self.state.num_terms
+        with self._lock:
+            return self._alignment.current().num_terms
 
     @property
     def num_updates(self) -> int:
-        return self._state.numdocs
+        return self._alignment.state.numdocs
 
     @property
     def alpha(self) -> np.ndarray:
         """The prior over topics. Assigning it, or editing it, fixes it from then on."""
-        return editable(self._state.alpha.astype(self.dtype), partial(setattr, self, "alpha"))
+        return editable(
+            lambda: self._alignment.state.alpha.astype(self.dtype), partial(setattr, self, "alpha"), self._lock
+        )
 
     @alpha.setter
     def alpha(self, alpha: Any) -> None:
         with self._lock:
-            self._state_to_edit().set_alpha(alpha)
+            self._alignment.for_editing().set_alpha(alpha)
 
     @property
     def eta(self) -> np.ndarray:
         """The prior over words. Assigning it, or editing it, fixes it from then on."""
-        with self._lock:
-            return editable(self.state.eta.astype(self.dtype, copy=False), partial(setattr, self, "eta"))
+        return editable(
+            lambda: self._alignment.current().eta().astype(self.dtype, copy=False),
+            partial(setattr, self, "eta"),
+            self._lock,
+        )
 
     @eta.setter
     def eta(self, eta: Any) -> None:
-        with self._lock:
-            self._state_to_edit().set_eta(eta)
+        self.state.eta = eta
 
     @property
     def optimize_alpha(self) -> bool:
-        return self._state.learns_alpha
+        return self._alignment.state.learns_alpha
 
     @optimize_alpha.setter
     def optimize_alpha(self, wanted: bool) -> None:
         with self._lock:
             if bool(wanted) != self.optimize_alpha:
-                self.alpha = self._state.alpha
-                self._state.learns_alpha = bool(wanted)
+                self.alpha = self._alignment.state.alpha
+                self._alignment.state.learns_alpha = bool(wanted)
 
     @property
     def optimize_eta(self) -> bool:
-        return bool(self._state.eta_per_count)
+        return bool(self._alignment.state.eta_per_count)
 
     @optimize_eta.setter
     def optimize_eta(self, wanted: bool) -> None:
@@ -125,13 +125,12 @@ class LdaReads(TopicHolder, LdaModel):
     def expElogbeta(self) -> np.ndarray:
         """exp(E[log β]), read-only. Scripts index it in loops, so it is kept until the topics change."""
         with self._lock:
-            state = self.state
-            mark = bound.state_mark(state)
-            if self._expected_chances is None or self._expected_chances[0] != mark:
-                chances = np.exp(state.get_Elogbeta()).astype(self.dtype, copy=False)
-                chances.flags.writeable = False
-                self._expected_chances = mark, chances
-            return self._expected_chances[1]
+            mark = self._alignment.current().mark()
+            if self._exp_elog_beta is None or self._exp_elog_beta[0] != mark:
+                probabilities = np.exp(self.state.get_Elogbeta()).astype(self.dtype, copy=False)
+                probabilities.flags.writeable = False
+                self._exp_elog_beta = mark, probabilities
+            return self._exp_elog_beta[1]
 
     @expElogbeta.setter
     def expElogbeta(self, value: Any) -> NoReturn:
@@ -144,11 +143,13 @@ class LdaReads(TopicHolder, LdaModel):
     # Documents
 
     def _chunks(self, corpus: Any, keys: Any = None, max_documents: int = 2000) -> Reader:
-        return read_chunks(corpus, keys, self._vocabulary, self._state.num_topics, max_documents, self.workers)
+        return read_chunks(
+            corpus, keys, self._alignment.vocabulary, self._alignment.state.num_topics, max_documents, self.workers
+        )
 
     def _infer(self, chunk: Chunk, per_word: bool = False, out: Any = None) -> tuple[np.ndarray, Any]:
         with self._lock:
-            engine = self._state_to_read(chunk.numbering).engine
+            engine = self._alignment.for_reading(chunk.numbering).engine
             return engine.infer(chunk, self.iterations, self.workers, per_word, out)
 
     def inference(
@@ -182,7 +183,7 @@ class LdaReads(TopicHolder, LdaModel):
         minimum = self._threshold(minimum_probability)
         single, bow = sniff(bow)
         if single and not per_word_topics:
-            return sparse_rows(self._infer(self._pack(bow))[0], minimum, self.dtype, True)[0]
+            return sparse_rows(self._infer(self._alignment.pack(bow))[0], minimum, self.dtype, True)[0]
         minimum_phi = self._threshold(minimum_phi_value) if per_word_topics else None
         transform = partial(self._corpus_topics, minimum=minimum, minimum_phi=minimum_phi)
         return next(transform([bow])) if single else TopicCorpus(self, bow, transform)
@@ -212,17 +213,17 @@ class LdaReads(TopicHolder, LdaModel):
         """The documents' part of the bound, their number and their tokens."""
         if not self.num_terms:
             raise ValueError("the model has no words yet, so it has no bound. Train it first")
-        score, documents, tokens, log_chances = 0.0, 0, 0.0, None
+        score, documents, tokens, log_probabilities = 0.0, 0, 0.0, None
         # These chunks are small, since the bound holds several float64 values for each word and topic.
-        for chunk in read_chunks(as_corpus(corpus), None, self._vocabulary, 16 * self.num_topics):
+        for chunk in read_chunks(as_corpus(corpus), None, self._alignment.vocabulary, 16 * self.num_topics):
             start, documents = documents, documents + len(chunk)
             with self._lock:
                 fitted = self._infer(chunk)[0] if gamma is None else self._gamma_rows(gamma, start, documents)
-                self._current_state()
-                state = self._state_to_read(chunk.numbering)
-                if log_chances is None or log_chances.mark != bound.state_mark(state):
-                    log_chances = bound.LogChances(state)
-                score += bound.document_terms(log_chances, chunk, fitted, gamma is None)
+                self._alignment.current()
+                state = self._alignment.for_reading(chunk.numbering)
+                if log_probabilities is None or log_probabilities.mark != state.mark():
+                    log_probabilities = bound.LogProbabilities(state)
+                score += bound.document_terms(log_probabilities, chunk, fitted, gamma is None)
             tokens += float(chunk.arrays()[2].sum(dtype=float))
         return score, documents, tokens
 
@@ -234,7 +235,7 @@ class LdaReads(TopicHolder, LdaModel):
 
     def _topics_bound(self) -> float:
         with self._lock:
-            return bound.topic_terms(self.state)
+            return bound.topic_terms(self._alignment.current())
 
     def bound(self, corpus: Corpus, gamma: Any = None, subsample_ratio: float = 1.0) -> float:
         """The variational lower bound on the corpus's log-likelihood, as gensim defines it."""
@@ -267,14 +268,14 @@ class LdaReads(TopicHolder, LdaModel):
 
     def _top_terms(self, topics: list[int] | None, topn: int, current: bool) -> list[list[tuple[int, float]]]:
         with self._lock:
-            ids, chances = self._current_state().top_words(topics, topn, current)
-        rows = zip(ids.tolist(), chances.astype(self.dtype, copy=False), strict=True)
+            ids, probabilities = self._alignment.current().top_words(topics, topn, current)
+        rows = zip(ids.tolist(), probabilities.astype(self.dtype, copy=False), strict=True)
         return [list(zip(*row, strict=True)) for row in rows]
 
     def get_topics(self, *, current: bool = False) -> np.ndarray:
         """Each topic's distribution over words, as a matrix of topics by words."""
         with self._lock:
-            rows = self._current_state().topics(None, current).astype(self.dtype, copy=False)
+            rows = self._alignment.current().topics(None, current).astype(self.dtype, copy=False)
         return rows / rows.sum(axis=1, keepdims=True) if self.dtype.itemsize > 4 else rows
 
     def get_topic_terms(self, topicid: int, topn: int = 10, *, current: bool = False) -> list[tuple[int, float]]:
@@ -284,7 +285,7 @@ class LdaReads(TopicHolder, LdaModel):
     def show_topic(self, topicid: int, topn: int = 10, *, current: bool = False) -> list[tuple[str, float]]:
         """A topic's likeliest (word, probability) pairs."""
         with self._lock:
-            return self._named(self.get_topic_terms(topicid, topn, current=current))
+            return self._alignment.vocabulary.named(self.get_topic_terms(topicid, topn, current=current))
 
     def print_topic(self, topicno: int, topn: int = 10, *, current: bool = False) -> str:
         return _formatted(self.show_topic(topicno, topn, current=current))
@@ -301,13 +302,14 @@ class LdaReads(TopicHolder, LdaModel):
         """The largest topics' top words, or with a negative `num_topics` every topic's, in order."""
         every = not 0 <= num_topics < self.num_topics
         with self._lock:
-            order = np.arange(self.num_topics) if every else np.argsort(-self.state.topic_tokens, kind="stable")
+            tokens = self._alignment.current().topic_tokens
+            order = np.arange(self.num_topics) if every else np.argsort(-tokens, kind="stable")
             chosen = order[: None if every else num_topics].tolist()
             terms = self._top_terms(None if every else chosen, num_words, current) if chosen else []
-            words = [self._named(row) for row in terms]
+            words = [self._alignment.vocabulary.named(row) for row in terms]
         shown: list[tuple[int, Any]] = list(zip(chosen, map(_formatted, words) if formatted else words, strict=True))
         for topic, description in shown if log else ():
-            logger.info("topic #%i (%.3f): %s", topic, self._state.alpha[topic], description)
+            logger.info("topic #%i (%.3f): %s", topic, self._alignment.state.alpha[topic], description)
         return shown
 
     def print_topics(
@@ -315,16 +317,12 @@ class LdaReads(TopicHolder, LdaModel):
     ) -> list[tuple[int, str]]:
         return self.show_topics(num_topics, num_words, log=True, current=current)
 
-    def _named(self, terms: list[tuple[int, float]]) -> list[tuple[str, float]]:
-        words = self._vocabulary.words(i for i, _ in terms)
-        return [(word, chance) for word, (_, chance) in zip(words, terms, strict=True)]
-
     def get_term_topics(self, word_id: int | str, minimum_probability: float | None = None) -> list[tuple[int, float]]:
         """The topics under which a word, or a word id, is likely, with gensim's exp(E[log β]) for each."""
         minimum = self._threshold(minimum_probability)
         with self._lock:
-            state = self._current_state()
-            word = self._vocabulary.id_of(word_id) if isinstance(word_id, str) else word_id
+            state = self._alignment.current()
+            word = self._alignment.vocabulary.id_of(word_id) if isinstance(word_id, str) else word_id
             if not 0 <= word < state.named_terms:
                 if not -state.num_terms <= word < state.num_terms:
                     raise IndexError(f"there is no word {word}: the model has {state.num_terms:,} words")
@@ -350,14 +348,13 @@ class LdaReads(TopicHolder, LdaModel):
     # Variational state
 
     def sync_state(self, current_Elogbeta: Any = None) -> None:
-        """Refresh `expElogbeta`. Every other read comes straight from the state."""
-        self._expected_chances = None
+        """Does nothing: every read comes straight from the state."""
 
     def clear(self) -> None:
         """Free the recent topics, the keys and scratch space. The long-run topics stay, and learning can go on."""
         with self._lock:
-            self._expected_chances = None
-            self._state_to_teach(self._numbering).forget_recent()
+            self._exp_elog_beta = None
+            self._alignment.for_learning(self._alignment.numbering).forget_stream()
 
     def _no_variational_steps(self, *args: Any, **kwargs: Any) -> NoReturn:
         raise NotImplementedError(f"{type(self).__name__} has no variational E or M step to call. Use update()")
@@ -373,4 +370,4 @@ def _add_rows(table: np.ndarray, ids: np.ndarray, rows: np.ndarray) -> None:
 
 
 def _formatted(words: list[tuple[str, float]]) -> str:
-    return " + ".join(f'{chance:.3f}*"{word}"' for word, chance in words)
+    return " + ".join(f'{probability:.3f}*"{word}"' for word, probability in words)

@@ -1,18 +1,17 @@
 """Any topic model's topics, as a state that our engine can read."""
 
-import copy
 from typing import Any
 
 import numpy as np
 from gensim.models import LdaModel
 from gensim.utils import FakeDict
 
-from ..data.alignment import TopicHolder
 from ..data.vocabulary import Vocabulary
 from ..state import State
 from ..state.priors import SMALLEST
 from ..state.settings import Settings
-from ..streaming import StreamingLdaModel
+from .convert import eta_of, trained
+from .reads import LdaReads
 
 SWEEPS = 50  # For inference over a snapshot. As `LdaModel`'s `iterations`, it is an upper bound.
 TOKENS_PER_TOPIC = 1e9  # So many that the prior adds nothing to topics that are given as probabilities.
@@ -20,16 +19,19 @@ TOKENS_PER_TOPIC = 1e9  # So many that the prior adds nothing to topics that are
 
 def snapshot(model: Any) -> tuple[State, Vocabulary]:
     """A copy of a model's long-run topics and α, and its dictionary, which stays shared."""
-    if isinstance(model, LdaModel) and not isinstance(model, TopicHolder):
-        model = StreamingLdaModel.from_lda(model)  # Its counts tell which words it has never seen.
-    if not isinstance(model, TopicHolder):
+    id2word = getattr(model, "id2word", None)
+    if isinstance(model, LdaReads):
+        with model.alignment.lock:
+            state, id2word = model.state.snapshot(), model.alignment.vocabulary.id2word
+        state.forget_stream()
+    elif isinstance(model, LdaModel):  # Its counts tell which words it has never seen.
+        counts, id2word = trained(model).state.sstats, None if isinstance(id2word, FakeDict) else id2word
+        state = State(Settings(len(counts), "dirichlet"), model.alpha, eta_of(model), counts.shape[1])
+        state.start_from(counts, int(model.state.numdocs))
+    else:
         state = state_of(topics_of(model), alpha_of(model))
-        id2word = getattr(model, "id2word", None)
-        return state, Vocabulary(FakeDict(state.terms) if id2word is None else id2word, state.num_topics)
-    with model._lock:
-        state = copy.deepcopy(model._current_state())
-        state.forget_recent()
-        return state, Vocabulary(model._vocabulary.id2word, state.num_topics)
+        id2word = FakeDict(state.terms) if id2word is None else id2word
+    return state, Vocabulary(id2word, state.max_terms)
 
 
 def topics_of(model: Any) -> np.ndarray:
@@ -55,5 +57,5 @@ def alpha_of(model: Any) -> Any:
 
 def state_of(topics: np.ndarray, alpha: Any) -> State:
     state = State(Settings(len(topics), "dirichlet", 0, 0), alpha, SMALLEST, topics.shape[1])
-    state.sstats = topics * np.float32(TOKENS_PER_TOPIC)
+    state.set_counts(topics * np.float32(TOKENS_PER_TOPIC))
     return state

@@ -5,13 +5,13 @@ import threading
 from collections.abc import Iterable, Mapping, Set, Sized
 from contextlib import suppress
 from itertools import islice
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from gensim.corpora import Dictionary, HashDictionary
 from gensim.utils import FakeDict
 
-from ..limits import max_terms
+from ..limits import MAX_TERMS
 
 # A map from words to ids, or None where ids have no words. gensim makes a new `token2id` each time that it
 # renumbers and leaves the old one intact, so identity tells numberings apart, and an old one still names old rows.
@@ -21,11 +21,11 @@ Numbering = dict[Any, int] | None
 class Vocabulary:
     """Says which ids are valid and which words they stand for."""
 
-    def __init__(self, id2word: Any, num_topics: int) -> None:
+    def __init__(self, id2word: Any, max_terms: int = MAX_TERMS) -> None:
         if id2word is not None and not hasattr(id2word, "keys"):
             raise TypeError(f"id2word must be a gensim Dictionary or a dict of ids to words, not {type(id2word)}")
         self.id2word = id2word
-        self.max_terms = max_terms(num_topics)
+        self.max_terms = max_terms
         self._nameless = id2word is None or isinstance(id2word, HashDictionary | FakeDict)
         self.dictionary = id2word if hasattr(id2word, "token2id") and not self._nameless else None
         self._inverse = None if self._nameless or self.dictionary is not None else _Inverse(id2word)
@@ -33,6 +33,11 @@ class Vocabulary:
         self._gaps: tuple[Mapping | None, int] = None, 0
         if self.size() > self.max_terms:
             raise ValueError(f"id2word's ids reach {self.size() - 1:,}, but {self._describe_max_terms()}")
+
+    @classmethod
+    def of_ids(cls, size: int | None, max_terms: int = MAX_TERMS) -> Self:
+        """Ids with no words: those below `size`, or for None any."""
+        return cls(None if size is None else FakeDict(size), max_terms)
 
     def numbering(self) -> Numbering:
         if self.dictionary is not None:
@@ -89,6 +94,10 @@ class Vocabulary:
             self._words = _Inverse(numbering)
         words = self._words.current()
         return [words.get(i, str(i)) for i in ids]
+
+    def named(self, terms: list[tuple[int, float]]) -> list[tuple[str, float]]:
+        """The same (id, value) pairs, with words for ids."""
+        return list(zip(self.words(i for i, _ in terms), (value for _, value in terms), strict=True))
 
     def id_of(self, word: str) -> int:
         if isinstance(self.id2word, HashDictionary):

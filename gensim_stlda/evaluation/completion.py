@@ -18,10 +18,10 @@ from ..compat.snapshot import SWEEPS, alpha_of, state_of, topics_of
 from ..data.corpus import Corpus, KeyList, as_corpus, count_documents, read_chunks
 from ..data.progress import with_progress
 from ..data.vocabulary import Vocabulary
-from ..limits import MAX_TOPIC_DEPENDENCY
-from ..state.settings import check_whole
+from ..limits import MAX_TOPIC_DEPENDENCY, check_whole
 from ..tmlda import TmLdaModel
 from ..trace import blank_outputs
+from ..training.learning import learn as learn_chunk
 
 BLOCK_CELLS = 2**16  # Entries times topics that stay in the cache.
 
@@ -141,7 +141,7 @@ class _Scorer:
         raise NotImplementedError
 
     def _chunks(self, matrix: Any, keys: KeyList, documents: int) -> Iterator[Chunk]:
-        return read_chunks(matrix, keys, Vocabulary(None, self.num_topics), self.num_topics, documents)
+        return read_chunks(matrix, keys, Vocabulary(None), self.num_topics, documents)
 
     def _one_by_one(self, shown: Any, hidden: Any, keys: KeyList) -> Iterator[tuple[Chunk, np.ndarray, np.ndarray]]:
         """Each document's shown half, its hidden words, and the place for their chances."""
@@ -166,7 +166,7 @@ class _TopicScorer(_Scorer):
         if learn and not hasattr(model, "update"):
             raise TypeError(f"{type(model).__name__} has no update() to learn with. Pass learn=False")
         self.learner = copy.deepcopy(model) if learn else None
-        self.vocabulary = _Columns(FakeDict(len(self.by_word)), self.num_topics)
+        self.vocabulary = _Columns(FakeDict(len(self.by_word)))
 
     def _read(self, model: Any, alpha: Any) -> None:
         topics = topics_of(model)
@@ -190,16 +190,16 @@ class _TopicScorer(_Scorer):
 class _StreamScorer(_Scorer):
     def __init__(self, model: StreamModel, learn: bool) -> None:
         self.model, self.learn = copy.copy(model), learn  # It shares the dictionary, which the corpus may grow.
-        self.vocabulary, self.num_topics = self.model._vocabulary, model.num_topics
+        self.vocabulary, self.num_topics = self.model.alignment.vocabulary, model.num_topics
 
     def chances(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
-        state, unused = self.model._lesson(chunk)[0], blank_outputs(1, self.num_topics)
+        state, unused = self.model.alignment.align(chunk)[0], blank_outputs(1, self.num_topics)
         num_terms = max(self.vocabulary.size(), chunk.num_terms)
         documents = self._chunks(whole, chunk.keys, 1)
         for document, (given, words, out) in zip(documents, self._one_by_one(shown, hidden, chunk.keys), strict=True):
             out[:] = state.engine.predict_words(given, state.keys, words, num_terms)
             if self.learn:
-                state.learn(document)
+                learn_chunk(state, document)
             else:
                 state.engine.follow(document, state.keys, unused)
         return self._chances
@@ -208,12 +208,12 @@ class _StreamScorer(_Scorer):
 class _ForecastScorer(_Scorer):
     def __init__(self, model: TmLdaModel, learn: bool) -> None:
         self.model, self.learn = copy.copy(model), learn
-        self.vocabulary, self.num_topics = self.model._vocabulary, model.num_topics
+        self.vocabulary, self.num_topics = self.model.alignment.vocabulary, model.num_topics
 
     def chances(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
-        reports = self.model._follow(chunk, None if self.learn else self.model._keys)
+        reports = self.model.follow(chunk, self.learn)
         # The Dirichlet link's prior is α + λθ. With α's total moved to λ, and the forecast as θ, it is the one wanted.
-        state = copy.copy(self.model._state_to_read(chunk.numbering))
+        state = copy.copy(self.model.alignment.for_reading(chunk.numbering))
         total = min(state.alpha.sum(), MAX_TOPIC_DEPENDENCY - 1)
         state.settings = replace(state.settings, link="dirichlet", topic_dependency=total, word_dependency=0)
         state.set_alpha(state.alpha * 1e-3)

@@ -5,8 +5,7 @@ import sys
 from pathlib import Path
 
 from ..extras import require
-from ..limits import MAX_TOPICS
-from ..state.settings import check_whole
+from ..limits import MAX_TOPICS, check_whole
 from . import figures, tables
 from .comparison import Plan, run
 from .stream import read_json_lines, state_of_the_union, vectorise

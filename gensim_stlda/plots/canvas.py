@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ..extras import require
-from ..state.settings import check_whole
+from ..limits import check_whole
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

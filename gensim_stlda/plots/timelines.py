@@ -12,7 +12,7 @@ from ..analysis.periods import By, group
 from ..analysis.prevalence import topic_sums
 from ..analysis.segments import Segment
 from ..extras import require
-from ..state.settings import check_whole
+from ..limits import check_whole
 from ..trace import Trace
 from .canvas import BLUE, FONT_SIZE, GREY, RED, ROW_INCHES, axes, check_topics, count, legend, name_rows, rows_that_fit
 

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from ..state.settings import check_whole
+from ..limits import check_whole
 from .canvas import BLUE, RED, ROW_INCHES, axes, check_topics, name_rows, percent, rows_that_fit, title
 
 if TYPE_CHECKING:

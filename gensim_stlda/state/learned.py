@@ -1,38 +1,33 @@
-"""The arrays that the engine borrows, and the ways in which they change."""
+"""All that a model has learned, and the ways in which it is read, edited and recorded."""
 
 import copy
+from dataclasses import asdict
 from typing import Any, Self
 
 import numpy as np
 
 from .._core import kernel
-from .._core.io.chunk import Chunk
 from .._core.io.keys import Keys
 from ..limits import max_terms
-from ..training import maintenance as upkeep
 from . import priors
+from .arrays import (
+    CLOCK,
+    LONG_RUN,
+    RECENT,
+    SEEDED,
+    SMALL_ARRAYS,
+    SURGE_BARS,
+    USAGE,
+    WORD,
+    aligned_zeros,
+    checked,
+    spread,
+)
 from .history import TOP_WORDS, History, Reseed, period_dtype
-from .passes import ONLY_PASS, Pass
 from .settings import Settings
 
-# These mirror the structs in _core/tables.pxi, which describe the fields.
-WORD = np.dtype([("count", "f8"), ("weight", "f8"), ("stamp", "i8"), ("period", "f4"), ("eta", "f4")])
-CLOCK = np.dtype(
-    [(name, "i8") for name in ("documents", "counted", "visits", "due_visit", "due_document", "terms")]
-    + [(name, "f8") for name in ("mean_size", "eta_total", "count_unit", "weight_unit")]
-)
-LONG_RUN, RECENT, SEEDED, USAGE, SURGE_BARS = range(5)  # The rows of `totals`.
-SMALL_ARRAYS = ("alpha", "learning_alpha", "clock", "totals", "grid_priors")
 
-
-def aligned_zeros(rows: int, width: int) -> np.ndarray:
-    """A float32 table whose rows start on cache lines. It takes no memory until it is written."""
-    block = np.zeros(rows * width + 16, np.float32)
-    start = -block.ctypes.data % 64 // 4
-    return block[start : start + rows * width].reshape(rows, width)
-
-
-class Learned:
+class State:
     """A model's tables, priors, keys and clock."""
 
     def __init__(self, settings: Settings, alpha: Any, eta: Any, num_terms: int | None) -> None:
@@ -62,10 +57,23 @@ class Learned:
     def numdocs(self) -> int:
         return self.clock["documents"].item()
 
+    @property
+    def counted_documents(self) -> int:
+        """Those that a first pass has added to the words' counts."""
+        return self.clock["counted"].item()
+
+    @property
+    def has_learned(self) -> bool:
+        return bool(self.topic_tokens.any())
+
+    def mark(self) -> tuple:
+        """A cheap value that changes whenever the topics do: learning moves the clock, and an edit recounts."""
+        return self._edition, self.num_terms, self.clock.tobytes()
+
     # The engine
 
     _engine: "kernel.Engine | None" = None
-    named_terms = 0  # The dictionary's size, which the model sets. Reads cover words that are not yet learned.
+    named_terms = 0  # The dictionary's size, which the alignment sets. Reads cover words that are not yet learned.
 
     @property
     def engine(self) -> "kernel.Engine":
@@ -73,17 +81,6 @@ class Learned:
             link, learning_alpha = self.settings.make_link(self.alpha), self.settings.padded(self.learning_alpha)
             self._engine = kernel.Engine(self, link, self.settings.word_weights, learning_alpha)
         return self._engine
-
-    def learn(self, chunk: Chunk, kind: Pass = ONLY_PASS, workers: int = 1, outputs: Any = None) -> None:
-        if not self.engine.has_room(chunk):
-            self._grow(chunk.num_terms)
-        if kind.in_order:
-            self.keys.assign(chunk)
-        position, size = 0, len(chunk)
-        while position < size:
-            if self.engine.is_due():
-                upkeep.attend(self, kind, workers)
-            position = self.engine.learn(chunk, position, self.keys, kind, workers, outputs)
 
     def use_alpha(self, alpha: np.ndarray, learning_alpha: np.ndarray | None = None) -> None:
         """Set α, and the one under which words are committed, if that differs."""
@@ -106,9 +103,9 @@ class Learned:
         """Take η in any of the constructor's spellings, for the words known now unless `num_terms` is given."""
         values = priors.resolve_eta(eta, self.num_topics, num_terms or self.num_terms or None)
         terms = values.shape[-1] if values.ndim else num_terms or self.terms
-        if terms > max_terms(self.num_topics):
-            raise ValueError(f"eta covers {terms:,} words, past the limit of {max_terms(self.num_topics):,}")
-        self._grow(terms)
+        if terms > self.max_terms:
+            raise ValueError(f"eta covers {terms:,} words, past the limit of {self.max_terms:,}")
+        self.grow(terms)
         self.eta_per_count = priors.AUTO_ETA_PER_COUNT if priors.is_auto(eta) else 0.0
         self.words["eta"] = self.new_eta = float(np.float32(np.median(values)))
         self.words["eta"][:terms] = values.min(axis=0) if values.ndim == 2 else values
@@ -116,6 +113,36 @@ class Learned:
         if values.ndim == 2:
             self.seeds[:, : self.num_topics] = (values - values.min(axis=0)).T
         self.recount(terms)
+
+    # The prior over words
+
+    def _eta_shares(self) -> np.ndarray:
+        """Each topic's part of a word's prior."""
+        sizes = self.topic_tokens + kernel.EMPTY_TOPIC_TOKENS
+        return sizes / sizes.sum() if self.eta_per_count else np.ones(self.num_topics)
+
+    def lambda_totals(self) -> np.ndarray:
+        """The row sums of `posterior_counts()`, over the learned words."""
+        eta_total = self.clock["eta_total"][0] + self.eta_per_count * self.topic_tokens.sum() + 1e-20
+        return self.topic_tokens + eta_total * self._eta_shares() + self.totals[SEEDED, : self.num_topics]
+
+    def prior_of(self, words: np.ndarray) -> np.ndarray:
+        """The prior of each of these learned words under each topic."""
+        eta = self.words["eta"][words] + self.eta_per_count * self.counts_of(words)
+        table = np.outer(eta.astype(np.float32), self._eta_shares().astype(np.float32))
+        seeded = words < len(self.seeds)
+        table[seeded] += self.seeds[words[seeded], : self.num_topics]
+        return table
+
+    def eta(self) -> np.ndarray:
+        """The prior over words: a table if topics were seeded, and otherwise the mean over topics."""
+        eta = np.full(self.num_terms, self.new_eta, np.float32)
+        eta[: self.terms] = self.words["eta"][: self.terms] + self.eta_per_count * self.word_counts
+        if not len(self.seeds):
+            return eta * np.float32(self._eta_shares().mean())
+        table = np.tile(eta, (self.num_topics, 1))
+        table[:, : len(self.seeds)] += self.seeds[:, : self.num_topics].T
+        return table
 
     # The history
 
@@ -144,6 +171,10 @@ class Learned:
     def num_terms(self) -> int:
         return max(self.terms, self.named_terms)
 
+    @property
+    def max_terms(self) -> int:
+        return max_terms(self.num_topics)
+
     def _allocate(self, rows: int) -> None:
         self._engine = None
         self.long_run, self.recent = (aligned_zeros(rows, self.settings.row_width) for _ in range(2))
@@ -153,7 +184,7 @@ class Learned:
 
     def recount(self, terms: int) -> None:
         """Set every total from the first `terms` rows."""
-        words = self.words[:terms]
+        words, self._edition = self.words[:terms], object()
         self.clock["terms"], self.clock["eta_total"] = terms, words["eta"].sum(dtype=float)
         self.totals[SEEDED] = self.seeds.sum(axis=0, dtype=float)
         self.totals[LONG_RUN] = self.totals[RECENT] = 0
@@ -180,12 +211,12 @@ class Learned:
         moved.recent[new] = self.recent[old]
         return moved
 
-    def _grow(self, terms: int) -> None:
+    def grow(self, terms: int) -> None:
         """Make room for this many words. The engine is made anew."""
         self._engine, used = None, slice(self.terms)
         if terms < len(self.words):
             return
-        capacity = min(max(terms, 3 * len(self.words) // 2), max_terms(self.num_topics)) + 1
+        capacity = min(max(terms, 3 * len(self.words) // 2), self.max_terms) + 1
         vars(self).update(vars(self._rows_moved(capacity, used, used)))
 
     def renumbered(self, old_ids: np.ndarray) -> Self:
@@ -207,11 +238,11 @@ class Learned:
     # Topics
 
     def topics(self, which: Any = None, current: bool = False) -> np.ndarray:
-        """Each word's chance under these topics, or under all."""
+        """Each word's probability under these topics, or under all."""
         return self.engine.topics.distributions(self.num_terms, which, current)
 
     def top_words(self, which: Any, topn: int | None, current: bool = False) -> tuple[np.ndarray, np.ndarray]:
-        """The ids of these topics' likeliest words, or of all topics', and their chances."""
+        """The ids of these topics' likeliest words, or of all topics', and their probabilities."""
         terms = self.num_terms
         return self.engine.topics.top_words(terms, which, current, terms if topn is None else min(topn, terms))
 
@@ -242,6 +273,42 @@ class Learned:
     def counts_of(self, words: np.ndarray | slice) -> np.ndarray:
         return self.words["count"][words] / self.clock["count_unit"][0]
 
+    def counts(self) -> np.ndarray:
+        """The long-run counts, topics by words."""
+        counts = np.zeros((self.num_terms, self.num_topics), np.float32)
+        scales = self.word_counts.astype(np.float32)[:, None]
+        np.multiply(self.long_run[: self.terms, : self.num_topics], scales, out=counts[: self.terms])
+        return counts.T
+
+    def posterior_counts(self) -> np.ndarray:
+        """The counts plus the prior, topics by words. gensim calls them λ."""
+        probabilities = self.engine.topics.chances(np.arange(self.num_terms))
+        probabilities *= self.lambda_totals().astype(np.float32)[:, None]
+        return probabilities
+
+    def set_counts(self, counts: np.ndarray) -> None:
+        """Take these as the long-run counts. The recent ones, which could contradict them, are dropped."""
+        counts = np.maximum(np.asarray(counts, np.float32), 0)
+        if counts.shape != (self.num_topics, self.num_terms) or not np.isfinite(counts).all():
+            raise ValueError(f"sstats must be finite, with shape ({self.num_topics}, {self.num_terms})")
+        terms = self.num_terms
+        self.grow(terms)
+        occurrences = counts.sum(axis=0, dtype=float)
+        self.long_run[:terms, : self.num_topics] = (counts / np.maximum(occurrences, 1e-30).astype(np.float32)).T
+        self.words["count"][:terms] = occurrences * self.clock["count_unit"][0]
+        self.words["weight"][:terms] = occurrences * self.clock["weight_unit"][0]
+        # Topics that are given are not young, whatever the clock says.
+        for name in "visits", "counted":
+            self.clock[name] = max(self.clock[name][0], kernel.SETTLED_DOCUMENTS_PER_TOPIC * self.num_topics)
+        self.forget_recent()
+        self.recount(terms)
+
+    def start_from(self, counts: np.ndarray, documents: int) -> None:
+        """Take another model's counts, as the work of this many documents."""
+        self.set_counts(counts)
+        self.forget_stream()
+        self.backdate(documents)
+
     def backdate(self, documents: int) -> None:
         """Count topics that came from elsewhere as the work of this many documents."""
         self.clock["documents"] = documents
@@ -250,8 +317,56 @@ class Learned:
             self.clock[name] = max(self.clock[name][0], documents)
 
     def forget_recent(self) -> None:
-        """Drop the recent topics, the keys and the engine's scratch space."""
+        """Drop the recent topics and the engine's scratch space."""
         self._engine = None
         self.recent = aligned_zeros(*self.recent.shape)
         self.totals[RECENT] = 0
+
+    def forget_stream(self) -> None:
+        """Drop all that depends on the place in the stream: the recent topics and the keys."""
+        self.forget_recent()
         self.keys = Keys(self.keys.width, self.keys.max_keys)
+
+    # Saving and copying
+
+    def to_record(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """Plain values, and arrays that may be views of the live ones."""
+        slots, links = self.keys.contents()
+        values = {name: getattr(self, name) for name in ("learns_alpha", "eta_per_count", "new_eta")}
+        arrays = {name: getattr(self, name) for name in (*SMALL_ARRAYS, "seeds")}
+        recent_words, _ = self.recent_words()
+        arrays |= {"long_run": self.long_run[: self.terms + 1], "words": self.words[: self.terms + 1]}
+        arrays |= {"recent_words": recent_words, "recent": self.recent[recent_words], "links": links}
+        arrays["periods"] = np.array([*self.history.periods], period_dtype(self.num_topics))
+        values |= {
+            "history": (self.history.start, self.history.span),
+            "reseeds": [tuple(event) for event in self.reseeds],
+        }
+        return values | {"settings": asdict(self.settings), "slots": slots}, arrays
+
+    @classmethod
+    def from_record(cls, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+        """The state that gave this record. It takes over the arrays, after checking all that the engine trusts."""
+        state = cls(Settings(**values["settings"]), arrays["alpha"], None, 0)
+        state.learns_alpha = bool(values["learns_alpha"])
+        state.eta_per_count, state.new_eta = float(values["eta_per_count"]), float(values["new_eta"])
+        for name in SMALL_ARRAYS:
+            setattr(state, name, checked(arrays, name, getattr(state, name)).copy())
+        state.words = checked(arrays, "words", state.words, state.terms + 1)
+        state.long_run = checked(arrays, "long_run", state.long_run, state.terms + 1)
+        state.seeds = checked(arrays, "seeds", state.seeds, min(len(arrays["seeds"]), state.terms))
+        recent = checked(arrays, "recent", state.recent, len(arrays["recent_words"]))
+        state.recent = spread(recent, arrays["recent_words"], len(state.long_run))
+        links = checked(arrays, "links", state.keys.rows, len(values["slots"]))
+        state.keys = Keys(state.keys.width, state.keys.max_keys, values["slots"], links)
+        state.active = (state.words["period"] > 0).view(np.uint8)
+        state.active[arrays["recent_words"]] = True
+        periods = np.array(arrays["periods"], period_dtype(state.num_topics))
+        state.history = History(tuple(periods[i, ...] for i in range(len(periods))), *values["history"])
+        state.reseeds = [Reseed(*event) for event in values["reseeds"]]
+        if not (state.clock["count_unit"][0] > 0 and state.clock["weight_unit"][0] > 0):
+            raise ValueError("the clock's units are not positive")
+        return state
+
+    def __reduce__(self) -> tuple:
+        return State.from_record, self.to_record()

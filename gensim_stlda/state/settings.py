@@ -1,33 +1,18 @@
 """The choices that shape what a model learns, checked once."""
 
-import math
 from dataclasses import dataclass
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Literal
 
 import numpy as np
 
 from .._core import kernel
-from ..limits import MAX_TOPIC_DEPENDENCY, MAX_TOPICS
-from ..links import frank
+from ..limits import MAX_TOPIC_DEPENDENCY, MAX_TOPICS, check_whole
+from ..links import LINKS
 
 Dependency = float | Literal["auto"]
 
-# For each link: its maker, and the values of λ among which it infers.
-LINKS = {
-    "dirichlet": (kernel.DirichletLink, (0, 0.5, 1.5, 4, 12, 40, 150, 1000)),
-    "frank": (frank.make_link, (0, 4, 15, 60, 400)),
-}
 WORD_WEIGHTS = (0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
-
-
-def check_whole(name: str, value: Any, low: int, high: float = math.inf) -> int:
-    """`value` as an int, if it is a whole number in range."""
-    whole = isinstance(value, Integral) or (isinstance(value, Real) and float(value).is_integer())
-    if not whole or not low <= value <= high:
-        span = f"of at least {low}" if high == math.inf else f"from {low} to {high:,}"
-        raise ValueError(f"{name} must be a whole number {span}, not {value!r}")
-    return int(value)
 
 
 def check_half_life(value: Any) -> float | None:
@@ -80,7 +65,7 @@ class Settings:
 
     @property
     def strengths(self) -> tuple[float, ...]:
-        return _grid(self.topic_dependency, LINKS[self.link][1])
+        return _grid(self.topic_dependency, LINKS[self.link].STRENGTHS)
 
     @property
     def word_weights(self) -> tuple[float, ...]:
@@ -92,4 +77,4 @@ class Settings:
         return row
 
     def make_link(self, alpha: np.ndarray) -> "kernel.Link":
-        return LINKS[self.link][0](self.strengths, self.padded(alpha), self.num_topics)
+        return LINKS[self.link].make_link(self.strengths, self.padded(alpha), self.num_topics)

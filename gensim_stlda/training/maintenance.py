@@ -1,13 +1,9 @@
 """The rare, slow work between documents. It falls due by the clock alone, so chunking cannot move it."""
 
-from typing import TYPE_CHECKING
-
 from .._core import kernel
+from ..state import State
 from ..state.history import Reseed
 from ..state.passes import ONLY_PASS, Pass
-
-if TYPE_CHECKING:
-    from ..state.learned import Learned
 
 MAX_ALPHA_INTERVAL = 2048
 USAGE_KEPT = 0.3  # From one refresh of α to the next.
@@ -16,7 +12,7 @@ RESEED_WARM_UP = 1000  # Documents, before which the recent past is most of the 
 MAX_RESEEDS_KEPT = 10_000
 
 
-def attend(state: "Learned", kind: Pass, workers: int) -> None:
+def maintain(state: State, kind: Pass, workers: int) -> None:
     clock = state.clock[0]
     visits, documents = int(clock["visits"]), int(clock["documents"])
     if visits >= clock["due_visit"]:
@@ -36,7 +32,7 @@ def attend(state: "Learned", kind: Pass, workers: int) -> None:
     clock["due_document"] = min(due, documents + interval)
 
 
-def _reseed(state: "Learned") -> None:
+def _reseed(state: State) -> None:
     state.surge_bars[:] *= 0.9
     surge = kernel.largest_surge(state.engine.tables, state.surge_bars) if state.numdocs >= RESEED_WARM_UP else None
     if surge is None:

@@ -1,25 +1,71 @@
 """Passes over a corpus."""
 
-import signal
-from collections.abc import Generator, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from threading import current_thread, main_thread
-from typing import Any
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import closing
 
 import numpy as np
 
 from .._core.io.chunk import Chunk
-from ..data.corpus import chunk_entries
+from ..data.alignment import Alignment
+from ..data.corpus import Corpus, KeyList, chunk_entries, count_documents, read_chunks, say_what_was_learned
+from ..data.progress import with_progress
 from ..data.spool import Spool
 from ..state import State
-from ..state.passes import Pass
+from ..state.passes import ONLY_PASS, Pass
+from .learning import learn
+from .signals import uninterrupted
 
 SPOOLED_DOCUMENTS = 4096  # At a time, whatever `chunksize`, since the pieces that are shuffled follow from it.
-_STOP_SIGNALS: tuple[int, ...] = signal.SIGTERM, signal.SIGINT  # A service's handler for either may save the model.
-_NOTHING = nullcontext()
 
 
-def spools(chunks: Iterable[Chunk]) -> Generator[Spool, None, None]:
+Plan = Iterable[tuple[int, Pass, Iterable[Chunk]]]  # Each pass's number, kind and documents.
+
+
+def train(
+    rows: Alignment[State],
+    corpus: Corpus,
+    keys: KeyList,
+    passes: int,
+    chunksize: int,
+    workers: int,
+    progress: bool,
+    after_pass: Callable[[int, int], None],
+) -> None:
+    """Teach a state a corpus, which is read once. `after_pass` gets the pass's number and the documents so far."""
+    chunksize = chunksize if passes == 1 else SPOOLED_DOCUMENTS
+    chunks: Iterable[Chunk] = read_chunks(corpus, keys, rows.vocabulary, rows.state.num_topics, chunksize, workers)
+    if progress:
+        chunks = with_progress(chunks, True, count_documents(corpus), "reading")
+    if workers > 1 and (documents := count_documents(corpus)):
+        _expect(rows, documents)  # One thread learns a corpus exactly as it would the documents one by one.
+    plan: Plan = [(0, ONLY_PASS, chunks)] if passes == 1 else _several_passes(rows, chunks, passes, workers, progress)
+    learned = 0
+    try:
+        for number, kind, part in plan:
+            for chunk in part:
+                with rows.lock, uninterrupted(chunk):
+                    learn(*rows.align(chunk), kind, workers)
+                    learned += len(chunk) * kind.first
+            after_pass(number, learned)
+    except BaseException as error:
+        say_what_was_learned(error, learned)
+        raise
+
+
+def _several_passes(rows: Alignment[State], chunks: Iterable[Chunk], passes: int, workers: int, progress: bool) -> Plan:
+    with closing(_spools(chunks)) as parts:
+        for spool in parts:
+            _expect(rows, spool.documents)
+            for number, (kind, part) in enumerate(_plan_passes(spool, passes, rows.state, workers)):
+                yield number, kind, with_progress(part, progress, spool.documents, f"pass {number + 1} of {passes}")
+
+
+def _expect(rows: Alignment[State], documents: int) -> None:
+    with rows.lock:
+        rows.state.history = rows.state.history.expecting(documents)
+
+
+def _spools(chunks: Iterable[Chunk]) -> Generator[Spool, None, None]:
     """The corpus as one spool, or as several if the dictionary is renumbered on the way.
 
     If reading fails, the documents so far come out before the error.
@@ -45,7 +91,7 @@ def spools(chunks: Iterable[Chunk]) -> Generator[Spool, None, None]:
         spool.close()
 
 
-def plan_passes(spool: Spool, passes: int, state: State, workers: int) -> Iterator[tuple[Pass, Iterable[Chunk]]]:
+def _plan_passes(spool: Spool, passes: int, state: State, workers: int) -> Iterator[tuple[Pass, Iterable[Chunk]]]:
     """Only the last pass needs the stream's order. Shuffling the others keeps a drifting stream's start in mind."""
     random = np.random.default_rng([state.settings.seed, state.numdocs])
     entries = chunk_entries(state.num_topics, workers)
@@ -54,26 +100,3 @@ def plan_passes(spool: Spool, passes: int, state: State, workers: int) -> Iterat
         # Counts fade in the order in which they are added.
         ordered = last or (first and state.settings.half_life is not None)
         yield Pass(first, last, last), spool.in_order() if ordered else spool.shuffled(random, entries)
-
-
-def uninterrupted(chunk: Chunk) -> AbstractContextManager:
-    """Hold Ctrl-C back while a chunk is learned, so that the topics, the keys and the count of documents agree.
-
-    One document is a single step already, and too quick to pay for this.
-    """
-    return _holding_signals() if len(chunk) > 1 and current_thread() is main_thread() else _NOTHING
-
-
-@contextmanager
-def _holding_signals() -> Iterator[None]:
-    handlers = {number: handler for number in _STOP_SIGNALS if callable(handler := signal.getsignal(number))}
-    held: dict[int, Any] = {}
-    try:
-        for number in handlers:
-            signal.signal(number, held.__setitem__)
-        yield
-    finally:
-        for number, handler in handlers.items():
-            signal.signal(number, handler)
-        for arrived, frame in held.items():
-            handlers[arrived](arrived, frame)

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...state.learned import Learned
+from ...state import State
 from ...state.passes import Pass
 from ..io.chunk import Chunk
 from ..io.keys import Keys
@@ -60,9 +60,7 @@ class FrankLink(Link):
 class Engine:
     tables: Tables
     topics: TopicReader
-    def __init__(
-        self, state: Learned, link: Link, word_weights: Sequence[float], learning_alpha: np.ndarray
-    ) -> None: ...
+    def __init__(self, state: State, link: Link, word_weights: Sequence[float], learning_alpha: np.ndarray) -> None: ...
     def use_link(self, link: Link, learning_alpha: np.ndarray) -> None: ...
     def has_room(self, chunk: Chunk) -> bool: ...
     def is_due(self) -> bool: ...

@@ -9,43 +9,47 @@ from weakref import WeakSet
 
 import numpy as np
 
+from ...data.alignment import Alignment
 from ...data.corpus import say_what_was_learned
 from ...data.progress import with_progress
 from ...state import State
-from .rounds import Round, add_lanes, as_own, end_of_stream, learn_end, learn_lane, long_run_of, plan_rounds
+from ...state.sums import add_terms, as_own, long_run_of
+from ..callbacks import PassReporter
+from .rounds import Round, end_of_stream, learn_end, learn_share, plan_rounds
 from .shards import Blocks, is_sharded, keys_by_shard, pack_shard, shards_of
 
 __all__ = ["is_sharded", "train"]
 
-FAN_IN = 4  # Lanes summed by one task.
+FAN_IN = 4  # Terms summed by one task.
 
 
-def train(model: Any, corpus: Any, keys: Any, passes: int, client: Any, progress: bool) -> None:
-    """Teach a model a sharded corpus. After an error or Ctrl-C the model is as it was."""
+def train(
+    rows: Alignment[State], corpus: Any, keys: Any, passes: int, client: Any, progress: bool, after_pass: PassReporter
+) -> None:
+    """Teach a state a sharded corpus. After an error or Ctrl-C it is as it was."""
     shards = shards_of(corpus)
     shard_keys = keys_by_shard(keys, shards)
     job = _Job(_find_client(client))
-    with model._lock:
-        vocabulary = model._vocabulary
+    with rows.lock:
+        vocabulary = rows.vocabulary
         numbering = vocabulary.numbering()
-        original = model._state_to_teach(numbering)
-        callback = model._start_callbacks() if model.callbacks else None
+        original = rows.for_learning(numbering)
         try:
             job.read(shards, shard_keys, original.num_topics, None if vocabulary.id2word is None else vocabulary.size())
             if not job.sizes[:, 1].any():
                 return
             job.begin(original)
-            end = end_of_stream(job.sizes, 0 if keys is None else model.max_keys)
-            for number, rounds in enumerate(plan_rounds(job.sizes, job.homes, end, passes, job.max_lanes, original)):
+            end = end_of_stream(job.sizes, 0 if keys is None else original.keys.max_keys)
+            for number, rounds in enumerate(plan_rounds(job.sizes, job.homes, end, passes, job.max_workers, original)):
                 for step in with_progress(rounds, progress, sum(map(len, rounds)), f"pass {number + 1} of {passes}"):
                     job.run_round(step)
                 if number == passes - 1:
-                    model._hold(job.finish(end, passes == 1), vocabulary, numbering)
-                elif callback is not None:
-                    model._hold(job.state_so_far().result(), vocabulary, numbering)
-                model._end_pass(number, int(job.sizes[:, 0].sum()), callback)
+                    rows.hold(job.finish(end, passes == 1), numbering)
+                elif after_pass.reads_model:
+                    rows.hold(job.state_so_far().result(), numbering)
+                after_pass(number, int(job.sizes[:, 0].sum()))
         except BaseException as error:
-            model._hold(original, vocabulary, numbering)
+            rows.hold(original, numbering)
             say_what_was_learned(error, 0)
             raise
         finally:
@@ -90,26 +94,26 @@ class _Job:
             future.release()
 
     def read(self, shards: list, keys: list, num_topics: int, num_terms: int | None) -> None:
-        """Have the workers read, check and keep the shards, taking turns as the lanes do."""
+        """Have the workers read, check and keep the shards, taking turns."""
         from dask import delayed
 
         self.client.wait_for_workers(1)
         threads = self._threads()
-        self.max_lanes = len(threads)
+        self.max_workers = len(threads)
         packing = [
             delayed(pack_shard, pure=False)(
                 *(delayed(part, pure=False, traverse=False) for part in parts), number, num_topics, num_terms
             )
             for number, parts in enumerate(zip(shards, keys, strict=True))
         ]
-        by_lane = [
-            self.client.compute(packing[lane :: len(threads)], **_preferring(worker))
-            for lane, worker in enumerate(threads[: len(packing)])
+        by_thread = [
+            self.client.compute(packing[i :: len(threads)], **_preferring(worker))
+            for i, worker in enumerate(threads[: len(packing)])
         ]
-        self.shards = [by_lane[i % len(threads)][i // len(threads)] for i in range(len(packing))]
+        self.shards = [by_thread[i % len(threads)][i // len(threads)] for i in range(len(packing))]
         sizes = self.client.gather([self._submit(attrgetter("sizes"), shard) for shard in self.shards])
         self.first_blocks = np.cumsum([0, *map(len, sizes)])
-        self.homes = np.repeat(np.arange(len(sizes)) % self.max_lanes, np.diff(self.first_blocks))
+        self.homes = np.repeat(np.arange(len(sizes)) % self.max_workers, np.diff(self.first_blocks))
         self.sizes = np.concatenate([np.empty((0, 2), np.int64), *sizes])
 
     def begin(self, state: State) -> None:
@@ -123,11 +127,11 @@ class _Job:
         """Queue a round, and wait for the one before it, so that workers never wait for the client."""
         before = self.shared or self._submit(long_run_of, self.original)
         terms = [
-            self._submit(learn_lane, before, lane, *self._gather(blocks), **_preferring(worker))
-            for lane, blocks, worker in zip(step.lanes, step.blocks, cycle(self._threads()))
+            self._submit(learn_share, before, share, *self._gather(blocks), **_preferring(worker))
+            for share, blocks, worker in zip(step.shares, step.blocks, cycle(self._threads()))
         ]
         while len(terms) > 1:
-            terms = [self._submit(add_lanes, *terms[i : i + FAN_IN]) for i in range(0, len(terms), FAN_IN)]
+            terms = [self._submit(add_terms, *terms[i : i + FAN_IN]) for i in range(0, len(terms), FAN_IN)]
         self.shared = terms[0]
         if (error := before.exception()) is not None:
             raise error

@@ -7,7 +7,6 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from gensim.utils import FakeDict
 from scipy import sparse
 
 from ..._core.io.chunk import Chunk
@@ -15,6 +14,7 @@ from ...data.corpus import as_corpus, chunk_entries, count_documents, read_chunk
 from ...data.spool import in_chunks
 from ...data.vocabulary import Vocabulary
 from ...errors import DocumentError
+from ...limits import max_terms
 
 BLOCK_DOCUMENTS = 32
 
@@ -84,7 +84,7 @@ def _is_key_list(item: Any) -> bool:
 
 def pack_shard(shard: Any, keys: Any, number: int, num_topics: int, num_terms: int | None) -> Blocks:
     """Read and check a shard. A worker needs only the dictionary's size."""
-    vocabulary = Vocabulary(None if num_terms is None else FakeDict(num_terms), num_topics)
+    vocabulary = Vocabulary.of_ids(num_terms, max_terms(num_topics))
     packed, block_keys, sizes = [], [], []
     try:
         for chunk in read_chunks(as_corpus(shard), keys, vocabulary, num_topics, BLOCK_DOCUMENTS):

@@ -1,0 +1,43 @@
+"""The layout of the arrays that the engine borrows, and how they are made and checked."""
+
+import mmap
+
+import numpy as np
+
+# These mirror the structs in _core/tables.pxi, which describe the fields.
+WORD = np.dtype([("count", "f8"), ("weight", "f8"), ("stamp", "i8"), ("period", "f4"), ("eta", "f4")])
+CLOCK = np.dtype(
+    [(name, "i8") for name in ("documents", "counted", "visits", "due_visit", "due_document", "terms")]
+    + [(name, "f8") for name in ("mean_size", "eta_total", "count_unit", "weight_unit")]
+)
+LONG_RUN, RECENT, SEEDED, USAGE, SURGE_BARS = range(5)  # The rows of `totals`.
+SMALL_ARRAYS = ("alpha", "learning_alpha", "clock", "totals", "grid_priors")
+
+
+def aligned_zeros(rows: int, width: int) -> np.ndarray:
+    """A float32 table whose rows start on cache lines. It takes no memory until it is written."""
+    block = np.zeros(rows * width + 16, np.float32)
+    start = -block.ctypes.data % 64 // 4
+    return block[start : start + rows * width].reshape(rows, width)
+
+
+def spread(rows: np.ndarray, places: np.ndarray, size: int) -> np.ndarray:
+    """A table that is blank but for these rows. NumPy's huge pages would make a few rows take all of its memory."""
+    if size > 8 * len(rows) > 0:
+        memory = mmap.mmap(-1, size * rows[0].nbytes, mmap.MAP_PRIVATE)
+        table = np.frombuffer(memory, np.float32).reshape(size, -1)
+    else:
+        table = aligned_zeros(size, rows.shape[1])
+    table[places] = rows
+    return table
+
+
+def checked(arrays: dict[str, np.ndarray], name: str, like: np.ndarray, rows: int | None = None) -> np.ndarray:
+    """The named array, if it is shaped and typed `like` this one, finite and not negative."""
+    array, shape = arrays[name], (len(like) if rows is None else rows, *like.shape[1:])
+    if array.shape != shape or array.dtype != like.dtype:
+        raise ValueError(f"{name} is {array.dtype} {array.shape}, not {like.dtype} {shape}")
+    for field in [array[field] for field in array.dtype.names] if array.dtype.names else [array]:
+        if not 0 <= field.min(initial=0) <= field.max(initial=0) < np.inf:
+            raise ValueError(f"{name} holds a value that is negative or not finite")
+    return np.require(array, requirements=["C", "A", "W"])

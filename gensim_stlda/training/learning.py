@@ -1,0 +1,21 @@
+"""The loop that teaches a state one chunk."""
+
+from typing import Any
+
+from .._core.io.chunk import Chunk
+from ..state import State
+from ..state.passes import ONLY_PASS, Pass
+from .maintenance import maintain
+
+
+def learn(state: State, chunk: Chunk, kind: Pass = ONLY_PASS, workers: int = 1, outputs: Any = None) -> None:
+    """The engine runs until the chunk ends, and stops on the way whenever maintenance falls due."""
+    if not state.engine.has_room(chunk):
+        state.grow(chunk.num_terms)
+    if kind.in_order:
+        state.keys.assign(chunk)
+    position, size = 0, len(chunk)
+    while position < size:
+        if state.engine.is_due():
+            maintain(state, kind, workers)
+        position = state.engine.learn(chunk, position, state.keys, kind, workers, outputs)
