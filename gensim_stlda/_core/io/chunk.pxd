@@ -1,12 +1,7 @@
+from cpython.mem cimport PyMem_Realloc
 from libc.stdint cimport uint64_t
 
-cdef extern from *:
-    """
-    /* Without a side effect, GCC takes a function that only prefetches for pure, and drops each call to it. */
-    #define prefetch_for(address, to_write) \\
-        ({ to_write ? __builtin_prefetch(address, 1) : __builtin_prefetch(address); __asm__ volatile(""); })
-    #define prefetch(address) prefetch_for(address, 0)
-    """
+cdef extern from "prefetch.h":
     void prefetch(const void* address) noexcept nogil
     void prefetch_for(const void* address, bint to_write) noexcept nogil
 
@@ -35,6 +30,13 @@ cdef class Chunk:
 
     cdef int reserve(self, Py_ssize_t entries) except -1
     cdef int close_document(self, Py_ssize_t entries) except -1
+
+
+cdef inline void* resized(void* block, size_t size) except NULL:
+    block = PyMem_Realloc(block, size)
+    if block == NULL:
+        raise MemoryError()
+    return block
 
 
 cdef inline uint64_t next_random(uint64_t* state) noexcept nogil:

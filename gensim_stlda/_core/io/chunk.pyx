@@ -2,18 +2,11 @@
 
 cimport cython
 from cpython.bytes cimport PyBytes_FromStringAndSize
-from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.mem cimport PyMem_Free
 from libc.stdlib cimport qsort
 from libc.string cimport memcpy
 
 import numpy as np
-
-
-cdef void* resized(void* block, size_t size) except NULL:
-    block = PyMem_Realloc(block, size)
-    if block == NULL:
-        raise MemoryError()
-    return block
 
 
 cdef int by_id(const void* a, const void* b) noexcept nogil:

@@ -3,9 +3,6 @@
 cdef enum:
     GRID = 8
 
-cdef double GRID_RATE = 0.005   # How fast a grid's prior follows the documents' posteriors.
-cdef double GRID_FLOOR = 0.002
-
 
 cdef struct Grid:
     int size
@@ -64,7 +61,7 @@ cdef void believe_prior(const Grid* grid, bint applies, Belief* belief) noexcept
         belief.prior[grid.size - 1 if applies else 0] = 1
     else:
         for g in range(grid.size):
-            belief.prior[g] = (1 - grid.size * GRID_FLOOR) * grid.learned[g] + GRID_FLOOR
+            belief.prior[g] = (1 - grid.size * tuning.GRID_FLOOR) * grid.learned[g] + tuning.GRID_FLOOR
     memcpy(belief.posterior, belief.prior, sizeof(belief.prior))
 
 
@@ -108,7 +105,8 @@ cdef double posterior_geometric_mean(const Grid* grid, const Belief* belief) noe
 
 
 cdef void learn_prior(Grid* grid, const double* posterior, long long documents) noexcept nogil:
-    cdef double rate = max(GRID_RATE, 1 / (documents + 10.0))
+    """Online EM for the grid's prior: a running mean of the documents' posteriors."""
+    cdef double rate = max(tuning.GRID_RATE, 1 / (documents + tuning.GRID_PRIOR_DOCUMENTS))
     cdef int g
     for g in range(grid.size):
         grid.learned[g] += rate * (posterior[g] - grid.learned[g])

@@ -112,7 +112,7 @@ cdef class Surge:
             if likeness > best and k != self.topic:
                 best, heir = likeness, k
         for row in held:
-            self.bequeath(row, heir, <lanes*>&sums[1, 0])
+            self.redistribute(row, heir, <lanes*>&sums[1, 0])
         for row in range(tables.clock.terms):
             if tables.words[row].count:
                 self.shares(row)[self.topic] = 0
@@ -121,7 +121,7 @@ cdef class Surge:
         tables.totals[self.topic] = 0
         return 0
 
-    cdef void bequeath(self, Py_ssize_t row, int heir, lanes* change) noexcept:
+    cdef void redistribute(self, Py_ssize_t row, int heir, lanes* change) noexcept:
         cdef float* shares = self.shares(row)
         cdef float count = self.tables.count_of(row), kept = 0.01 * shares[self.topic]
         shares[heir], shares[self.topic] = shares[heir] + kept, 0

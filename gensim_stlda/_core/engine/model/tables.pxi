@@ -1,4 +1,9 @@
-# The two word-major tables of topics, borrowed from `State`. docs/models.md has the equations.
+# The topics' sufficient statistics, which are `State`'s arrays, and the stochastic update that changes them.
+#
+# Both tables have a row for each word v and a column for each topic k:
+#
+#     long_run[v, k]   a running mean of v's responsibilities, so a row sums to 1.   N[v, k] = count[v] long_run[v, k]
+#     recent[v, k]     R[v, k], topic counts that halve every RECENT_HALF_LIFE documents
 
 cdef struct Word:
     double count      # Occurrences, in count units.
@@ -12,7 +17,7 @@ cdef struct Clock:
     long long documents  # Learned by a last pass.
     long long counted    # Added to the words' counts, by a first pass.
     long long visits     # By any pass.
-    long long due_visit  # `State` wants control back at this visit, or at this document.
+    long long due_visit  # Maintenance falls due at this visit, or at this document.
     long long due_document
     long long terms
     double mean_size     # Word types per document, lately.
@@ -21,41 +26,32 @@ cdef struct Clock:
     double weight_unit
 
 
-cdef struct Shares:
-    # A word's shares of the topics in one document: `row * scale`, over `topics` or, for NULL, over every topic.
+cdef struct Responsibilities:
+    # A word's responsibilities in one document: `row * scale`, over `topics` or, for NULL, over every topic.
     const lanes* row
     float scale
     const int* topics
     int width
 
 
-cdef struct Scales:
-    # Rows over topics that turn a word's table rows into its chance under each topic.
-    lanes* of_counts
-    lanes* of_eta
-    lanes* kept       # The share of the long-run chance that stays in the current one.
-    lanes* of_recent
-    float tokens      # In all the long-run topics.
+cdef enum:  # The rows of `State.totals`.
+    LONG_RUN_TOTALS, RECENT_TOTALS, SEED_TOTALS, USAGE
 
 
 cdef enum:
-    # A recent row is in the units of the start of the epoch in which it was last written. An epoch later it is empty.
+    # Recent rows fade lazily. A row holds its counts as of the start of the epoch in which it was last written, and
+    # is multiplied by FADE[documents since then] when it is read. A row that is an epoch old counts as empty.
     EPOCH = 2048
     FADE_STEPS = 2 * EPOCH
-    SETTLED = 10  # Documents per topic, after which topics are no longer mostly noise.
 
-cdef double RECENT_HALF_LIFE = 200  # Documents.
-cdef float RECENT_PRIOR = 15        # Tokens' worth of the long-run topic in each recent one.
-cdef double MAX_REVISITS = 3.5      # Further passes must not lengthen the topics' memory, or they would freeze.
-cdef double MAX_MEMORY = 2.0 ** 17  # Occurrences. Beyond this, float32 would round a step away.
-cdef double EMPTY_TOPIC = 1e-3      # Tokens that even an empty topic is credited with.
+cdef double MAX_MEMORY = 2.0 ** 17  # In occurrences of a word. A smaller step would be lost to float32's rounding.
 
-EMPTY_TOPIC_TOKENS = EMPTY_TOPIC
-RECENT_PRIOR_TOKENS = RECENT_PRIOR
-SETTLED_DOCUMENTS_PER_TOPIC = SETTLED
+EMPTY_TOPIC_TOKENS = tuning.EMPTY_TOPIC_TOKENS
+RECENT_PRIOR_TOKENS = tuning.RECENT_PRIOR_TOKENS
+SETTLED_DOCUMENTS_PER_TOPIC = tuning.SETTLED_DOCUMENTS_PER_TOPIC
 
 cdef float FADE[FADE_STEPS]
-FADE[:] = [0.5 ** (age / RECENT_HALF_LIFE) for age in range(FADE_STEPS)]
+FADE[:] = [0.5 ** (age / tuning.RECENT_HALF_LIFE) for age in range(FADE_STEPS)]
 
 
 cdef inline float fade_of(unsigned long long now, unsigned long long stamp) noexcept nogil:
@@ -86,14 +82,14 @@ cdef class Tables:
     cdef object arrays
     cdef int num_topics, width
     cdef Py_ssize_t capacity, num_seeded
-    cdef lanes* long_run  # Each word's shares of the topics. They sum to 1.
-    cdef lanes* recent    # Each word's fading counts.
-    cdef lanes* seeds     # A prior for each word and topic, if the user gave one.
+    cdef lanes* long_run
+    cdef lanes* recent
+    cdef lanes* seeds  # A prior for each word and topic, if the user gave one.
     cdef Word* words
-    cdef double* totals
-    cdef double* recent_totals
+    cdef double* totals  # Σ_v N[v, k], in count units.
+    cdef double* recent_totals  # Σ_v R[v, k].
     cdef double* seed_totals
-    cdef double* usage    # How many documents have used each topic lately.
+    cdef double* usage  # How many documents have used each topic lately.
     cdef unsigned char* active  # Set for every word of the open period or the recent table, so they are found fast.
     cdef Clock* clock
     cdef double eta_per_count, new_eta, forgetting
@@ -109,8 +105,9 @@ cdef class Tables:
         self.capacity, self.num_seeded = words.shape[0], seeds.shape[0]
         self.long_run, self.recent = <lanes*>&long_run[0, 0], <lanes*>&recent[0, 0]
         self.seeds = <lanes*>&seeds[0, 0] if self.num_seeded else NULL
-        self.totals, self.recent_totals, self.seed_totals = &totals[0, 0], &totals[1, 0], &totals[2, 0]
-        self.usage, self.words, self.clock, self.active = &totals[3, 0], &words[0], &clock[0], &active[0]
+        self.totals, self.recent_totals = &totals[<int>LONG_RUN_TOTALS, 0], &totals[<int>RECENT_TOTALS, 0]
+        self.seed_totals, self.usage = &totals[<int>SEED_TOTALS, 0], &totals[<int>USAGE, 0]
+        self.words, self.clock, self.active = &words[0], &clock[0], &active[0]
         self.eta_per_count, self.new_eta = state.eta_per_count, state.new_eta
         self.forgetting = exp2(1.0 / (state.settings.half_life or INFINITY))
 
@@ -140,52 +137,26 @@ cdef class Tables:
             for k in range(recent_width * LANES):
                 prefetch_for(floats(self.recent + row * self.width) + topics[k], to_write)
 
-    cdef void long_run_scales(self, Scales* scales) noexcept nogil:
-        cdef double per_unit = 1 / self.clock.count_unit
-        cdef float* of_counts = floats(scales.of_counts)
-        cdef float* of_eta = floats(scales.of_eta)
-        cdef int k
-        for k in range(self.width * LANES):
-            of_counts[k] = <float>(self.totals[k] * per_unit)
-        cdef float tokens = row_sum(scales.of_counts, self.width)
-        scales.tokens = tokens
-        cdef float eta_total = self.clock.eta_total + self.eta_per_count * tokens + 1e-20
-        # Our own prior is dealt to topics by their size, so that small topics do not attract every rare word.
-        cdef float by_size = 1 / (tokens + EMPTY_TOPIC * self.num_topics) if self.eta_per_count else 0
-        cdef float evenly = EMPTY_TOPIC * by_size if self.eta_per_count else 1
-        cdef float share
-        for k in range(self.num_topics):
-            share = of_counts[k] * by_size + evenly
-            of_counts[k] = 1 / (of_counts[k] + eta_total * share + <float>self.seed_totals[k])
-            of_eta[k] = of_counts[k] * share
-
-    cdef void recent_scales(self, Scales* scales, const int* topics, int width, float word_dependency) noexcept nogil:
-        cdef float* totals = floats(scales.of_recent)
-        cdef int k
-        if topics:
-            for k in range(width * LANES):
-                totals[k] = <float>self.recent_totals[topics[k]]
-        else:
-            for k in range(width * LANES):
-                totals[k] = <float>self.recent_totals[k]
-        for k in range(width):
-            scales.of_recent[k] = splat(word_dependency) / (scales.of_recent[k] + RECENT_PRIOR)
-            scales.kept[k] = splat(1 - word_dependency) + scales.of_recent[k] * RECENT_PRIOR
-
     cdef void admit(self, const Entry* entries, int size, long long visit) noexcept nogil:
         """Note a document's size, and let the vocabulary reach its last word."""
         cdef Clock* clock = self.clock
-        clock.mean_size += (size - clock.mean_size) / (min(visit, 10000) + 1)
+        clock.mean_size += (size - clock.mean_size) / (min(visit, tuning.MEAN_SIZE_DOCUMENTS) + 1)
         if entries[size - 1].id >= clock.terms:
             clock.eta_total += (entries[size - 1].id + 1 - clock.terms) * self.new_eta
             clock.terms = entries[size - 1].id + 1
 
     cdef inline void add_long_run(
-        self, Entry entry, Shares shares, bint counting, lanes* change, lanes* listed_change
+        self, Entry entry, Responsibilities resp, bint counting, lanes* change, lanes* listed_change
     ) noexcept nogil:
-        """Move a word's row towards these shares, and add what that does to the topics' totals to `change`.
+        """The stochastic update of one word v that occurs n times in a document, with responsibilities r:
 
-        Shares over a shortlist add their own part to `listed_change`, which is over the same list.
+            weight[v]   += n weight_unit
+            ρ            = n weight_unit / weight[v]
+            long_run[v]  = (1 - ρ) long_run[v] + ρ r
+            count[v]    += n, if `counting`
+
+        `tick` grows weight_unit, and so sets the schedule of the step size ρ. The change in N[v] is added to
+        `change`, except that r's part goes to `listed_change` if r is over a shortlist.
         """
         cdef Word* word = self.words + entry.id
         cdef lanes* row = self.long_run + <Py_ssize_t>entry.id * self.width
@@ -194,19 +165,19 @@ cdef class Tables:
         cdef float kept = 1 - weight / word.weight, step = 1 - kept
         cdef float before = self.count_of(entry.id), added = entry.count if counting else 0
         word.count += added * self.clock.count_unit
-        cdef float taken = step * shares.scale, of_old = added * kept - before * step, of_new = taken * (before + added)
+        cdef float taken = step * resp.scale, of_old = added * kept - before * step, of_new = taken * (before + added)
         cdef lanes old, new
         cdef int j, width = self.width
-        if shares.topics:
+        if resp.topics:
             for j in range(width):
                 old = row[j]
                 row[j] = old * kept
                 change[j] = change[j] + old * of_old
-            add_at(row, shares.topics, shares.row, taken, shares.width)
-            add_scaled(listed_change, shares.row, of_new, shares.width)
+            add_at(row, resp.topics, resp.row, taken, resp.width)
+            add_scaled(listed_change, resp.row, of_new, resp.width)
         else:
             for j in range(width):
-                old, new = row[j], shares.row[j]
+                old, new = row[j], resp.row[j]
                 row[j] = old * kept + new * taken
                 change[j] = change[j] + old * of_old + new * of_new
 
@@ -215,34 +186,42 @@ cdef class Tables:
             self.active[entry.id] = True
         self.words[entry.id].period += entry.count
 
-    cdef inline void add_recent(self, Entry entry, Shares shares, lanes* listed_change) noexcept nogil:
+    cdef inline void add_recent(self, Entry entry, Responsibilities resp, lanes* listed_change) noexcept nogil:
+        """R[v] += n r. The same is added to `listed_change`, which is over r's topics."""
         cdef Word* word = self.words + entry.id
         cdef lanes* row = self.recent + <Py_ssize_t>entry.id * self.width
         cdef unsigned long long now = self.clock.documents
-        cdef float face_value = 1 / FADE[now % EPOCH], count = entry.count * shares.scale
+        cdef float unfade = 1 / FADE[now % EPOCH], count = entry.count * resp.scale
         if now // EPOCH != <unsigned long long>word.stamp // EPOCH:
-            multiply(row, self.fade(entry.id) * face_value, self.width)
+            multiply(row, self.fade(entry.id) * unfade, self.width)
         word.stamp = now
-        add_at(row, shares.topics, shares.row, count * face_value, shares.width)
-        add_scaled(listed_change, shares.row, count, shares.width)
+        add_at(row, resp.topics, resp.row, count * unfade, resp.width)
+        add_scaled(listed_change, resp.row, count, resp.width)
 
     cdef inline bint is_due(self) noexcept nogil:
         return self.clock.visits >= self.clock.due_visit or self.clock.documents >= self.clock.due_document
 
     cdef inline double age(self) noexcept nogil:
-        return min(self.clock.visits, MAX_REVISITS * self.clock.counted)
+        return min(self.clock.visits, tuning.MAX_REVISITS * self.clock.counted)
 
     cdef void tick(self, int documents, bint first, bint last) noexcept nogil:
-        """Let these documents' time pass."""
+        """Advance the clock by these documents. Here is the step-size schedule: at age t,
+
+            weight_unit *= 1 + power / (t + delay)
+
+        So document t weighs about (t + delay)^power, and a word that occurs at a steady rate has the step size
+        ρ ≈ (power + 1) / (t + delay). That is a Robbins-Monro schedule, in which early, badly assigned documents fade.
+        A `half_life` puts a floor under the growth, and so under ρ.
+        """
         cdef Clock* clock = self.clock
         cdef double fade = FADE[documents] if documents < FADE_STEPS else 0
         cdef int k
-        # Weights grow as a power of the age, so that early, badly assigned documents fade. The passes that search
-        # forget fastest, and the last of several averages.
-        cdef double power = 3.5 if first and last else 2 if last else 8
-        cdef double head_start = 20 + 6000 / clock.mean_size
+        cdef double power = tuning.STEP_POWER_EARLY_PASS
+        if last:
+            power = tuning.STEP_POWER_ONLY_PASS if first else tuning.STEP_POWER_LAST_PASS
+        cdef double delay = tuning.STEP_DELAY_DOCUMENTS + tuning.STEP_DELAY_WORD_TYPES / clock.mean_size
         for k in range(documents):
-            clock.weight_unit *= max(1 + power / (self.age() + head_start), self.forgetting)
+            clock.weight_unit *= max(1 + power / (self.age() + delay), self.forgetting)
             clock.visits += 1
             if first:
                 clock.counted += 1

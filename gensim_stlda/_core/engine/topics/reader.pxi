@@ -5,18 +5,22 @@ cdef enum:
 
 
 @cython.final
-cdef class TopicReader:
+cdef class TopicReader(TopicView):
     """`topics` is a list of topics, or None for all. With `current` they include recent word use."""
 
-    cdef Fit fit
     cdef Grid word_weights
     cdef Scratch space
-    cdef int size, width  # Of the chosen topics.
-    cdef lanes* tile      # A row of chances for each word.
-    cdef double* sums     # Over the tiles so far.
+    cdef int size              # How many topics are chosen.
+    cdef int[::1] chosen
+    cdef lanes* tile           # A row of probabilities for each of TILE words.
+    cdef lanes* long_run_tile
+    cdef lanes* tile_sums
+    cdef double[::1] sums      # Over the tiles so far.
 
-    def __init__(self, Tables tables, Link link):
-        self.fit, self.space = Fit(tables, link), Scratch()
+    def __init__(self, Tables tables):
+        super().__init__(tables)
+        self.space, self.tile_sums = Scratch(), self.new_row()
+        self.chosen, self.sums = np.zeros(tables.width * LANES, np.intc), np.zeros(tables.num_topics)
 
     cdef float usual_word_dependency(self, bint current) noexcept:
         cdef Belief belief
@@ -24,39 +28,37 @@ cdef class TopicReader:
         return posterior_mean(&self.word_weights, &belief)
 
     cdef int choose(self, topics, float word_dependency) except -1:
-        cdef int k, num_topics = self.fit.tables.num_topics
+        cdef int k, num_topics = self.tables.num_topics
         self.size = num_topics if topics is None else len(topics)
         if not 0 < self.size <= num_topics:
             raise ValueError(f"ask for 1 to {num_topics} topics")
-        self.width = (self.size + LANES - 1) // LANES
-        self.sums = <double*>self.space.reserve((2 * TILE + 3) * self.width * sizeof(lanes))
-        self.tile = <lanes*>self.sums + 3 * self.width
-        cdef int* shortlist = NULL if topics is None else <int*>(self.tile - self.width)
-        memset(self.sums, 0, self.size * sizeof(double))
-        for k in range(self.width * LANES if shortlist else 0):
-            shortlist[k] = range(num_topics)[topics[k]] if k < self.size else 0
-        self.fit.draft, self.fit.word_dependency = Draft(NULL, 0, self.width, shortlist, NULL, NULL), word_dependency
-        self.fit.tables.long_run_scales(&self.fit.all_scales)
-        self.fit.narrow_scales()
+        cdef int width = (self.size + LANES - 1) // LANES
+        self.tile = <lanes*>self.space.reserve(2 * TILE * width * sizeof(lanes))
+        self.long_run_tile = self.tile + TILE * width
+        self.sums[:self.size] = 0
+        for k in range(0 if topics is None else width * LANES):
+            self.chosen[k] = range(num_topics)[topics[k]] if k < self.size else 0
+        self.refresh()
+        self.select(NULL if topics is None else &self.chosen[0], width, width, word_dependency)
         return 0
 
     cdef int fill_tile(self, const Py_ssize_t* words, Py_ssize_t start, Py_ssize_t stop) noexcept nogil:
-        """Take the first of these places in `words`, or with NULL of these ids. Returns how many."""
+        """Fill the tile from `words[start:stop]`, or with NULL from those ids, and return how many words fitted."""
         cdef int i, j, width = self.width, filled = min(TILE, stop - start)
-        cdef size_t terms = self.fit.tables.clock.terms
+        cdef size_t terms = self.tables.clock.terms
         cdef Entry entries[TILE]
         cdef lanes* tile = self.tile
-        cdef lanes* sums = self.fit.weights
+        cdef lanes* sums = self.tile_sums
         cdef const lanes* four
         cdef lanes total
         for i in range(filled):
             entries[i].id = min(<size_t>(words[start + i] if words else start + i), terms)
         if width == 1:  # With a few topics, a loop over them would cost more than its body.
-            self.fit.gather(entries, filled, 1, tile + TILE, tile, False)
+            self.gather(entries, filled, 1, self.long_run_tile, tile, False)
         elif width == 2:
-            self.fit.gather(entries, filled, 2, tile + TILE * 2, tile, False)
+            self.gather(entries, filled, 2, self.long_run_tile, tile, False)
         else:
-            self.fit.gather(entries, filled, width, tile + TILE * width, tile, False)
+            self.gather(entries, filled, width, self.long_run_tile, tile, False)
         clear(tile + filled * width, (-filled & 3) * width)
         for j in range(width):
             total = splat(0)
@@ -91,10 +93,10 @@ cdef class TopicReader:
         return matrix
 
     cdef next_words(self, const Py_ssize_t[::1] words, Py_ssize_t num_terms, const lanes* mixture, float dependency):
-        """The chance of each of `words` under a mixture, among `num_terms` words of which the last may be new."""
-        cdef Py_ssize_t i, filled, start = 0, terms = self.fit.tables.clock.terms
-        chances = np.empty(words.shape[0])
-        cdef double[::1] out = chances
+        """The probability of each of `words` under a mixture, among `num_terms` words of which the last may be new."""
+        cdef Py_ssize_t i, filled, start = 0, terms = self.tables.clock.terms
+        probabilities = np.empty(words.shape[0])
+        cdef double[::1] out = probabilities
         self.choose(None, dependency)
         self.fill_tile(NULL, terms, terms + 1)
         cdef double total = (terms > 0) + max(num_terms - terms, 0) * dot(self.tile, mixture, self.width)
@@ -103,10 +105,10 @@ cdef class TopicReader:
             for i in range(filled):
                 out[start + i] = dot(self.tile + i * self.width, mixture, self.width) / total
             start += filled
-        return chances
+        return probabilities
 
     def chances(self, const Py_ssize_t[::1] words, bint current=False):
-        """The chance of each of `words` (columns) under each topic (rows), by the engine's totals."""
+        """The probability of each of `words` (columns) under each topic (rows), by the engine's totals."""
         self.choose(None, self.usual_word_dependency(current))
         return self.fill_matrix(&words[0] if words.shape[0] else NULL, words.shape[0])
 
@@ -116,9 +118,9 @@ cdef class TopicReader:
         return self.normalised(self.fill_matrix(NULL, num_terms))
 
     def top_words(self, Py_ssize_t num_terms, topics, bint current, Py_ssize_t size):
-        """The ids of each distribution's `size` likeliest words, and their chances."""
+        """The ids of each distribution's `size` likeliest words, and their probabilities."""
         self.choose(topics, self.usual_word_dependency(current))
-        cdef Leaders leaders = Leaders(self.size, max(min(size, num_terms), 0), -1)
+        cdef TopKHeaps heaps = TopKHeaps(self.size, max(min(size, num_terms), 0), -1)
         cdef Py_ssize_t i, filled, start = 0
         cdef int j, width = self.width
         with nogil:
@@ -126,23 +128,23 @@ cdef class TopicReader:
                 filled = self.fill_tile(NULL, start, num_terms)
                 for j in range(width):
                     for i in range(filled):
-                        leaders.offer_lanes(j, start + i, self.tile[i * width + j])
+                        heaps.offer_lanes(j, start + i, self.tile[i * width + j])
                 start += filled
-        ids, chances = leaders.ranked()
-        return ids, self.normalised(chances)
+        ids, probabilities = heaps.ranked()
+        return ids, self.normalised(probabilities)
 
     def likely_topics(self, Py_ssize_t word, double minimum, number):
         """The long-run topics under which a word's exp(E[log β]) reaches `minimum`, with that value as a `number`."""
         self.choose(None, 0)
         self.fill_tile(NULL, word, word + 1)
-        cdef float* chances = floats(self.tile)
-        cdef float* per_count = floats(self.fit.all_scales.of_counts)
+        cdef float* probabilities = floats(self.tile)
+        cdef float* per_count = floats(self.all_of_counts)
         cdef list likely = []
         cdef double value
         cdef int k
-        for k in range(self.size if self.fit.tables.clock.terms else 0):
-            if chances[k] >= minimum:  # E[β] is above exp(E[log β]).
-                value = exp(psi(chances[k] / per_count[k]) - psi(1 / per_count[k]))
+        for k in range(self.size if self.tables.clock.terms else 0):
+            if probabilities[k] >= minimum:  # E[β] is above exp(E[log β]).
+                value = exp(psi(probabilities[k] / per_count[k]) - psi(1 / per_count[k]))
                 if value >= minimum:
                     likely.append((k, number(value)))
         return likely

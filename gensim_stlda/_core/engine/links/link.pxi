@@ -1,4 +1,5 @@
 # What a link between consecutive documents must answer. The two models differ in nothing else.
+# To add one, subclass `Link` in a file of its own, and include it in the list at the end of this one.
 
 @cython.auto_pickle(False)
 cdef class Link:
@@ -30,6 +31,10 @@ cdef class Link:
     ) noexcept nogil:
         """Write a key's state after a document with these topic counts. `state` is NULL for its first document.
 
-        `posterior` gives each strength's chance, and `prior` is the blend of their priors.
+        `posterior` gives each strength's probability, and `prior` is the blend of their priors.
         `after` never overlaps `state`.
         """
+
+
+include "dirichlet.pxi"
+include "frank.pxi"

@@ -1,4 +1,4 @@
-# ST-LDA-D: θ ~ Dirichlet(α + λ θ_previous).
+# ST-LDA-D of Amoualian et al. (2016): θ ~ Dirichlet(α + λ θ_previous).
 
 @cython.final
 cdef class DirichletLink(Link):

@@ -15,16 +15,17 @@ cdef inline void add_rows(lanes* total, const lanes** rows, const float* factors
 
 
 cdef void score_words(Fit fit, lanes* scores) noexcept nogil:
+    """scores[k] += Σ_i count[i] long_run[word i, k]."""
     cdef const lanes* rows[SCORED_TOGETHER]
     cdef float counts[SCORED_TOGETHER]
-    cdef int group, i, place, size = fit.draft.size, width = fit.tables.width
+    cdef int group, i, place, size = fit.doc.size, width = fit.tables.width
     cdef Py_ssize_t row
     for group in range((size + SCORED_TOGETHER - 1) // SCORED_TOGETHER):
         for i in range(SCORED_TOGETHER):
             place = group * SCORED_TOGETHER + i
-            row = fit.tables.row_of(fit.draft.entries[min(place, size - 1)].id)
+            row = fit.tables.row_of(fit.doc.entries[min(place, size - 1)].id)
             rows[i] = fit.tables.long_run + row * width
-            counts[i] = fit.draft.entries[place].count if place < size else 0
+            counts[i] = fit.doc.entries[place].count if place < size else 0
             if row < fit.tables.num_seeded:
                 add_scaled(scores, fit.tables.seeds + row * width, counts[i] / (1 + fit.tables.count_of(row)), width)
         add_rows(scores, rows, counts, width)
@@ -33,19 +34,21 @@ cdef void score_words(Fit fit, lanes* scores) noexcept nogil:
 cdef void score_topics(Fit fit, lanes* scores) noexcept nogil:
     """How much the document's words, and its predecessor, favour each topic."""
     cdef int j, width = fit.tables.width
-    cdef const lanes* race = fit.next_race()
+    cdef const lanes* noise = race_noise(&fit.random)
     cdef const lanes* prior = fit.all_prior
     cdef const lanes* alpha = fit.link.alpha
-    cdef const lanes* per_token = fit.all_scales.of_counts
-    cdef float mean_alpha = fit.link.alpha_mass / fit.tables.num_topics, pull = 0.04 * fit.draft.size
-    # The race lets in topics that no word favours yet.
+    cdef const lanes* per_token = fit.all_of_counts
+    cdef float mean_alpha = fit.link.alpha_mass / fit.tables.num_topics
+    cdef float pull = tuning.SHORTLIST_NOISE * fit.doc.size
+    cdef lanes max_boost = splat(tuning.SHORTLIST_MAX_BOOST)
+    # The noise lets in topics that no word favours yet.
     for j in range(width):
-        scores[j] = larger(prior[j] - alpha[j] + mean_alpha, splat(0)) * race[j] * pull
+        scores[j] = larger(prior[j] - alpha[j] + mean_alpha, splat(0)) * noise[j] * pull
     score_words(fit, scores)
-    # A word's chance under a topic is its share over the topic's size. Without that, small topics starve.
-    cdef float mean_tokens = 1 + fit.all_scales.tokens / fit.tables.num_topics
+    # A word's probability under a topic is its count there over the topic's size. Without that, small topics starve.
+    cdef float mean_tokens = 1 + fit.total_tokens / fit.tables.num_topics
     for j in range(width):
-        scores[j] = scores[j] * smaller(per_token[j] * mean_tokens, splat(30))
+        scores[j] = scores[j] * smaller(per_token[j] * mean_tokens, max_boost)
 
 
 cdef inline void keep_best(const lanes* scores, int width, int* topics, int depth) noexcept nogil:
@@ -66,8 +69,8 @@ cdef inline void keep_best(const lanes* scores, int width, int* topics, int dept
 
 
 cdef void choose_topics(Fit fit) noexcept nogil:
-    score_topics(fit, fit.spare)
-    if fit.draft.width == MIN_SHORTLIST // LANES:  # Given a constant, the compiler keeps the best in registers.
-        keep_best(fit.spare, fit.tables.width, fit.draft.topics, MIN_SHORTLIST // LANES)
+    score_topics(fit, fit.scores)
+    if fit.doc.width == SMALL_SHORTLIST // LANES:  # Given a constant, the compiler keeps the best in registers.
+        keep_best(fit.scores, fit.tables.width, fit.doc.topics, SMALL_SHORTLIST // LANES)
     else:
-        keep_best(fit.spare, fit.tables.width, fit.draft.topics, fit.draft.width)
+        keep_best(fit.scores, fit.tables.width, fit.doc.topics, fit.doc.width)

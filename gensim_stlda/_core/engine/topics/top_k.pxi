@@ -6,10 +6,10 @@ cdef union Bits:
 
 
 @cython.final
-cdef class Leaders:
-    """For each topic, the `size` words with the highest values above `least`. Of equal values, the first leads."""
+cdef class TopKHeaps:
+    """For each topic, the `size` words with the highest values above `least`. Of equal values, the lower id wins."""
 
-    cdef uint64_t[:, ::1] heaps  # Of a value's bits above the id's complement, the lowest first.
+    cdef uint64_t[:, ::1] heaps  # Min-heaps of keys: a value's bits, followed by the complement of its id.
     cdef float[::1] floors       # What a word must beat, for each topic.
     cdef Py_ssize_t size
 

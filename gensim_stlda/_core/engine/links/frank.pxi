@@ -1,19 +1,19 @@
-# ST-LDA-C: θ is a normalised row of Gamma(α) variables T, each bound to its predecessor by a Frank copula.
+# ST-LDA-C of Amoualian et al. (2016): θ is a normalised row of Gamma(α) variables T, each
+# bound to its predecessor by a Frank copula.
 
 cdef enum:
     CELLS = 16
 
 NUM_CELLS = CELLS
 
-cdef float LEAST_WEIGHT = 0.1  # A topic that fills the mixture can still leave it, which a linear account misses.
-cdef float LEAST_DISPERSION = 1e-4
+cdef float LEAST_DISPERSION = 1e-4  # Keeps the concentration finite.
 
 
 @cython.final
 cdef class FrankLink(Link):
     """A key's state is each topic's distribution over the cells of its Gamma variable: one row for each cell.
 
-    `gensim_stlda.frank` computes the tables.
+    `gensim_stlda.links.frank` computes the tables.
     """
 
     cdef int num_strengths
@@ -36,7 +36,7 @@ cdef class FrankLink(Link):
         cdef lanes mean, square, variance, spread, tilt
         cdef const lanes* moments
         cdef lanes* shift
-        cdef float mass, purity, dispersion, concentration
+        cdef float mass, purity, dispersion, concentration, least_weight = tuning.FRANK_LEAST_WEIGHT
         for g in range(1, self.num_strengths):
             shift, moments = shifts + (g - 1) * width, <lanes*>&self.moments[g, 0, 0, 0]
             spread, tilt = splat(0), splat(0)
@@ -50,8 +50,8 @@ cdef class FrankLink(Link):
             # T's variance over its mean, each topic weighted by how far it moves the mixture. It is 1 at λ = 0.
             mass = row_sum(shift, width)
             purity = dot(shift, shift, width) / (mass * mass)
-            dispersion = (lane_sum(spread) * (1 + purity + LEAST_WEIGHT) - 2 * lane_sum(tilt) / mass) / (
-                mass * (1 - purity + LEAST_WEIGHT)
+            dispersion = (lane_sum(spread) * (1 + purity + least_weight) - 2 * lane_sum(tilt) / mass) / (
+                mass * (1 - purity + least_weight)
             )
             concentration = 1 / max(dispersion, LEAST_DISPERSION)
             for j in range(width):

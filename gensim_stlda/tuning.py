@@ -1,0 +1,88 @@
+"""Every tuned number, with its reason and the measurement behind it.
+
+The compiled engine copies its numbers once, when it is imported. `python tests/benchmarks/tuning.py NAME VALUE...`
+measures other values.
+"""
+
+# The step size. Document t weighs about (t + delay)^power in a word's running mean: see `Tables.tick`.
+
+# A higher power forgets early, badly assigned documents sooner, and averages over fewer of the later ones.
+STEP_POWER_ONLY_PASS = 3.5
+# Of several passes, the early ones search and the last one averages.
+STEP_POWER_EARLY_PASS = 8
+STEP_POWER_LAST_PASS = 2
+# The delay is this many documents, plus as many as hold this many word types. It damps the first steps.
+STEP_DELAY_DOCUMENTS = 20
+STEP_DELAY_WORD_TYPES = 6000
+# The age t stops at this many times the corpus, or the steps of further passes would shrink until the topics froze.
+MAX_REVISITS = 3.5
+# The mean size of a document, which sets the delay and α, is a running mean over this many.
+MEAN_SIZE_DOCUMENTS = 10_000
+
+# The topics' probabilities.
+
+# In documents. Saved recent counts are stored in terms of it, so it belongs to the file format.
+RECENT_HALF_LIFE = 200
+# Tokens' worth of the long-run topic in each recent one, so that a topic that is out of use falls back on it.
+RECENT_PRIOR_TOKENS = 15
+# An empty topic gets the part of η that this many tokens would. It only has to be above 0.
+EMPTY_TOPIC_TOKENS = 1e-3
+
+# Sweeps. A document's size is its number of word types.
+
+# A short document is sampled afresh. A long one converges in fewer Gibbs sweeps, after one more of CVB0.
+SHORT_DOCUMENT = 14
+LONG_DOCUMENT = 128
+# Gibbs sweeps in learning, from a cold start and after CVB0 sweeps.
+GIBBS_SWEEPS = 3
+WARM_GIBBS_SWEEPS = 2
+# CVB0 sweeps in `inference`, and for a document up to the given size.
+INFERENCE_SWEEPS = 3
+SHORT_INFERENCE_SWEEPS = 2
+SHORT_INFERENCE_DOCUMENT = 24
+# CVB0 sweeps for the mixture that `observe` reports, after the two that learning makes, and for a prediction.
+# docs/models.md has the errors that they leave.
+REPORT_SWEEPS = 2
+PREDICT_SWEEPS = 3
+
+# Young topics.
+
+# Until each topic has had this many documents, one random topic gets this share of a document's length as extra prior.
+SYMMETRY_DOCUMENTS_PER_TOPIC = 2
+SYMMETRY_PULL = 0.5
+# Until each has had this many, the topics are mostly noise, and the link's say in learning is scaled down.
+SETTLED_DOCUMENTS_PER_TOPIC = 10
+
+# Shortlists, above 128 topics.
+
+# Documents up to these sizes are fitted against 32 and 64 topics, and longer ones against 128. With 64 in place of
+# 128, NIPS papers at 1,000 topics are learned about 20% sooner, and their perplexity is 5% worse.
+SMALL_SHORTLIST_DOCUMENT = 64
+MEDIUM_SHORTLIST_DOCUMENT = 256
+# The weight, for each word type, of the noise that lets in topics which no word favours yet.
+SHORTLIST_NOISE = 0.04
+# A small topic's score is scaled up to that of a topic of the mean size, by at most this factor.
+SHORTLIST_MAX_BOOST = 30
+
+# The dependencies λ and w.
+
+# A grid's prior is a running mean of posteriors. It starts as if from this many documents, and its rate has a floor.
+GRID_PRIOR_DOCUMENTS = 10
+GRID_RATE = 0.005
+# Every value on a grid keeps this much prior probability, whatever the stream has shown so far.
+GRID_FLOOR = 0.002
+# One sweep settles early on a document's topics, and then hardly needs the previous document. The link score gives
+# earlier words this weight in predicting later ones, which separates related from unrelated neighbours better.
+LINK_SCORE_TRUST = 0.05
+# The copula's least weight for a topic's variance. A topic that fills the mixture can still leave it, which the
+# linearised weights miss. docs/models.md has the errors against quadrature.
+FRANK_LEAST_WEIGHT = 0.1
+
+# Threads. An entry is one word type of one document.
+
+# The topics are frozen during a block, and young ones change fast, so a block is at most the model's age over this.
+AGE_PER_BLOCK = 32
+# A thread is started for no less work than this.
+ENTRIES_PER_THREAD = 1024
+# Smaller jobs keep the GIL, since taking it back from a busy thread can cost more than they do.
+ENTRIES_WORTH_THE_GIL = 2000
