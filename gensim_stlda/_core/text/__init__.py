@@ -1,0 +1,1 @@
+"""Strings to tokens, and tokens to counts."""

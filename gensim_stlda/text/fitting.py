@@ -1,0 +1,127 @@
+"""Chooses the stop words, the phrases and the vocabulary of a corpus."""
+
+import numbers
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from gensim.corpora import Dictionary
+from scipy import sparse
+
+from .._core.text.counting import count, frequencies
+from .._core.text.scanner import NOT_WORDS, TEXT_END
+from . import stop_words, tuning
+from .options import Options
+from .phrases import Phrases, find_phrases
+from .spool import TokenSpool
+from .tokenizing import TokenReader
+
+LISTED_WORDS = 100  # Of each kind that is dropped.
+
+
+class Fit:
+    """What a corpus teaches a vectoriser. The texts are scanned once, into the spool."""
+
+    def __init__(self, texts: Iterator[str], options: Options, spool: TokenSpool) -> None:
+        self._reader, self._spool = TokenReader(options.tokenizer, []), spool
+        self._words = self._reader.scanner.words
+        while len(block := self._reader.next_block(texts)):
+            spool.add(block)
+        if not spool:
+            raise ValueError("there are no texts to fit. If they come from a generator, it may be used up")
+        sample = spool.sample()
+        self.languages, self.detected_stop_words = (
+            stop_words.detect(_excerpts(sample), self._words) if options.detects_language else ([], set())
+        )
+        is_stop, is_fragment = self._mark(options.make_stop_words(self.detected_stop_words))
+        is_content = ~(is_stop | is_fragment) & (np.arange(len(self._words)) > max(NOT_WORDS.values()))
+        self.phrases: Phrases = []
+        if options.phrases:
+            self.phrases = find_phrases(sample, self._reader.scanner, is_content, is_stop, is_fragment)
+            self._reader.use_phrases(self.phrases)
+
+        self._counts, self._texts = sum(frequencies(tokens, len(self._words)) for tokens in self._blocks())
+        is_content = np.pad(is_content, (0, len(self._words) - len(is_content)), constant_values=True)
+        self._kept, common, rare = self._prune(np.flatnonzero(is_content & (self._counts > 0)), options)
+        self.common_words = [self._words[token] for token in common]
+        self.dropped = {
+            "stop words": self._describe(np.flatnonzero(is_stop | is_fragment)),
+            "common words": self._describe(common),
+            "rare words": self._describe(rare),
+        } | {kind: (int(self._counts[token]), 0, []) for kind, token in NOT_WORDS.items()}
+        if not len(self._kept):
+            found = ", ".join(f"{tokens:,} {kind}" for kind, (tokens, *_) in self.dropped.items() if tokens)
+            raise ValueError(
+                f"the texts have no words to count: {f'there are only {found}' if found else 'all are empty'}"
+            )
+
+    def fill(self, dictionary: Dictionary) -> None:
+        """Give an empty dictionary the words, the most frequent first, and their statistics."""
+        counts, texts = self._counts[self._kept], self._texts[self._kept]
+        dictionary.token2id.update(
+            zip(map(self._words.__getitem__, self._kept.tolist()), range(len(counts)), strict=True)
+        )
+        dictionary.cfs, dictionary.dfs = dict(enumerate(counts.tolist())), dict(enumerate(texts.tolist()))
+        dictionary.num_docs = int(self._counts[TEXT_END])
+        dictionary.num_pos, dictionary.num_nnz = int(counts.sum()), int(texts.sum())
+
+    def counts(self) -> sparse.csr_array:
+        columns = np.full(len(self._words), -1, np.int32)
+        columns[self._kept] = np.arange(len(self._kept))
+        return sparse.vstack([count(tokens, columns, len(self._kept)) for tokens in self._blocks()], format="csr")
+
+    def _blocks(self) -> Iterator[np.ndarray]:
+        return map(self._reader.with_phrases, self._spool)
+
+    def _mark(self, stops: stop_words.StopWords) -> np.ndarray:
+        """For each token, whether it is on a stop list, and whether it is only a fragment."""
+        is_stop, is_fragment = marks = np.zeros((2, len(self._words)), bool)
+        tokens = self._reader.scanner.tokens
+        is_stop[[tokens[word] for word in stops.listed if word and word in tokens]] = True
+        is_fragment[[tokens[word] for word in self._words if len(word) <= 2 and stops.is_fragment(word)]] = True
+        is_fragment &= ~is_stop
+        return marks
+
+    def _prune(self, tokens: np.ndarray, options: Options) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Those to keep, the most frequent first; those in too many texts; and the rare ones.
+
+        An automatic limit gives way where it would take most of the text, as it would from a very small corpus.
+        """
+        num_texts = self._counts[TEXT_END]
+        counts, texts = self._counts[tokens], self._texts[tokens]
+        too_much = tuning.MAX_PRUNED_SHARE * counts.sum()
+        rare = np.zeros(len(tokens), bool)
+        if options.min_df != "auto":
+            rare = texts < _in_texts(options.min_df, num_texts)
+        else:
+            for limit in range(2, tuning.AUTO_MIN_DF + 1):
+                rare = texts < limit if counts[texts < limit].sum() <= too_much else rare
+        common = texts > _in_texts(tuning.AUTO_MAX_DF if options.max_df == "auto" else options.max_df, num_texts)
+        if options.max_df == "auto" and (
+            num_texts < tuning.MIN_TEXTS_FOR_MAX_DF or counts[common | rare].sum() > too_much
+        ):
+            common[:] = False
+        kept = self._by_frequency(tokens[~(common | rare)])
+        kept, beyond = np.split(kept, [int(options.max_words)])
+        return kept, tokens[common], np.append(tokens[rare & ~common], beyond)
+
+    def _by_frequency(self, tokens: np.ndarray) -> np.ndarray:
+        return tokens[np.argsort(-self._counts[tokens], kind="stable")]
+
+    def _describe(self, tokens: np.ndarray) -> tuple[int, int, list[tuple[str, int]]]:
+        tokens = self._by_frequency(tokens[self._counts[tokens] > 0])
+        listed = [(self._words[token], int(self._counts[token])) for token in tokens[:LISTED_WORDS]]
+        return int(self._counts[tokens].sum()), len(tokens), listed
+
+
+def _in_texts(limit: Any, num_texts: int) -> float:
+    """As in scikit-learn, an integer is a number of texts and a float is a share of them."""
+    return limit if isinstance(limit, numbers.Integral) else limit * num_texts
+
+
+def _excerpts(tokens: np.ndarray) -> np.ndarray:
+    """Runs of tokens from all over the corpus, each of which ends as a text does."""
+    runs, length = tuning.LANGUAGE_SAMPLE
+    step = max(length, len(tokens) // runs)
+    pieces = [np.append(tokens[start : start + length], TEXT_END) for start in range(0, len(tokens), step)]
+    return np.concatenate(pieces, dtype=np.int32)

@@ -1,0 +1,90 @@
+"""The languages of a corpus, and their stop words."""
+
+from collections.abc import Iterable
+from functools import cache
+
+import numpy as np
+import stop_words
+import stopwordsiso
+from gensim.parsing.preprocessing import STOPWORDS
+from scipy import sparse
+
+from .._core.text.counting import count
+from . import tuning
+from .spelling import fold, is_letter
+
+# English comes first, so that it wins a tie.
+LANGUAGES = sorted(stopwordsiso.langs(), key=lambda language: (language != "en", language))
+
+# gensim's English list lacks the first words, and has the second, which are the subject of many a text.
+ALSO_ENGLISH = "a.m. e.g. i.e. p.m. didnt doesnt dont im isnt ive wont having let ought said says shall theirs"
+NOT_ENGLISH = "amount bill computer cry don empty fire front interest mill mine name system thick thin top un"
+
+
+class StopWords:
+    """The words that are never counted: those of the languages, those that the user names, and lone letters."""
+
+    def __init__(self, listed: Iterable[str], extra: Iterable[str], spared: Iterable[str], fragments: bool) -> None:
+        self._spared, self._fragments = frozenset(spared), fragments
+        self.listed = frozenset([*listed, *extra]) - self._spared
+
+    def __contains__(self, word: str) -> bool:
+        return word in self.listed or (len(word) <= 2 and self.is_fragment(word))
+
+    def is_fragment(self, word: str) -> bool:
+        """Whether this is a lone letter, or a Chinese particle with part of its neighbour. No list holds those."""
+        if not self._fragments or word in self._spared:
+            return False
+        if len(word) == 2 and "的" in self.listed:
+            return (word[0] == "的" or word[1] in "的了") and word != "目的"
+        return is_letter(word)
+
+
+@cache
+def stop_words_of(language: str) -> frozenset[str]:
+    """The stop words of a language, given by its ISO 639-1 code."""
+    if language not in LANGUAGES:
+        raise ValueError(
+            f"stop_words must be 'auto', None, a list of words or one of these languages, not {language!r}: "
+            + ", ".join(sorted(LANGUAGES))
+        )
+    words = stopwordsiso.stopwords(language)
+    # The long lists hold words such as "world", "Menschen" and "война", so a second list must agree.
+    if language == "en":
+        contractions = {word for word in words if word.partition("'")[0] in STOPWORDS or word.endswith("n't")}
+        words = {word for word in contractions if "'" in word} | STOPWORDS.difference(NOT_ENGLISH.split())
+        words.update(ALSO_ENGLISH.split())
+    elif len(words) > tuning.LONG_STOP_LIST and language in stop_words.LANGUAGE_MAPPING:
+        words &= set(stop_words.get_stop_words(language))
+    return frozenset(map(fold, words))
+
+
+def detect(tokens: np.ndarray, words: list[str]) -> tuple[list[str], set[str]]:
+    """The languages of these texts, the commonest first, and the stop words to drop from them.
+
+    Each text has the language whose list holds most of its words. A word is dropped if most of the texts that have
+    it are in a language that lists it, so a few German texts do not take "war" from English ones.
+    """
+    seen = [token for token in np.flatnonzero(np.bincount(tokens)).tolist() if words[token]]
+    numbers = np.full(len(words), -1, np.int32)
+    numbers[seen], words = range(len(seen)), [words[token] for token in seen]
+    columns = {word: column for column, word in enumerate(words) if not is_letter(word)}
+    present = count(tokens, numbers, len(words)).sign()
+    hits = (present @ _listed(columns, len(words), map(stopwordsiso.stopwords, LANGUAGES))).toarray()
+    main = hits.sum(0).argmax()
+    if hits[:, main].sum() <= tuning.MIN_STOP_WORD_SHARE * present.nnz:
+        return [], set()
+    of_text = np.where(hits.max(1) >= hits[:, main] + tuning.LANGUAGE_MARGIN, hits.argmax(1), main)
+    texts = np.bincount(of_text)
+    found = [i for i in np.argsort(-texts, kind="stable") if texts[i] > tuning.MIN_LANGUAGE_SHARE * len(of_text)]
+    lists = [stop_words_of(LANGUAGES[i]) for i in found]
+    as_stop_word = ((present.T @ (of_text[:, None] == found)) * _listed(columns, len(words), lists).toarray()).sum(1)
+    spared = {words[column] for column in np.flatnonzero(2 * as_stop_word < present.sum(0))}
+    return [LANGUAGES[i] for i in found], set().union(*lists) - spared
+
+
+def _listed(columns: dict[str, int], num_words: int, lists: Iterable[Iterable[str]]) -> sparse.csr_array:
+    """Words by lists, with a 1 where the list has the word."""
+    rows = [[columns[word] for word in listed if word in columns] for listed in lists]
+    indices, starts = np.concatenate(rows).astype(np.int32), np.cumsum([0, *map(len, rows)])
+    return sparse.csc_array((np.ones_like(indices), indices, starts), (num_words, len(rows))).tocsr()
