@@ -1,15 +1,11 @@
 """From gensim's `LdaModel` to ours."""
 
-import os
 from copy import copy
 from typing import Any
 
 import numpy as np
 from gensim.models import LdaModel
 from gensim.utils import FakeDict
-
-from ..errors import ModelFileError
-from ..saving.storage import Location
 
 CARRIED_OVER = (
     *("chunksize", "passes", "update_every", "decay", "offset", "eval_every", "iterations", "gamma_threshold"),
@@ -61,18 +57,3 @@ def _settings_of(lda: LdaModel) -> dict[str, Any]:
     settings = {name: getattr(lda, name) for name in CARRIED_OVER if getattr(lda, name, None) is not None}
     # EnsembleLda's model has passes=0, which would keep ours from learning.
     return settings | {"alpha": lda.alpha, "eta": eta_of(lda), "random_state": 0, "passes": settings.get("passes") or 1}
-
-
-def load_lda(fname: Location, not_ours: ModelFileError) -> LdaModel:
-    """The `LdaModel` saved under this name, or else the error that it is no model of ours either."""
-    try:
-        lda = LdaModel.load(os.fspath(fname))  # type: ignore[arg-type]
-    except FileNotFoundError as error:
-        raise ModelFileError(f"cannot load {fname}: gensim saved it with {error.filename}, which is missing") from error
-    except Exception as error:
-        raise not_ours from error
-    if not isinstance(lda, LdaModel):
-        raise not_ours
-    if getattr(lda, "state", None) is None:
-        raise ModelFileError(f"cannot load {fname}: it is a gensim LdaModel, and its .state file is missing or damaged")
-    return lda

@@ -2,24 +2,29 @@
 
 import copy
 import logging
+import os
 import threading
 from collections.abc import Iterable
 from typing import Any, Self
 
+from gensim.models import LdaModel
 from gensim.utils import SaveLoad
 
 from ..errors import ModelFileError
 from . import locations, storage
-from .storage import Location, Record
+from .foreign import read_pickled
+from .locations import Location
+from .locks import new_lock
+from .records import Record, Recordable
 
 logger = logging.getLogger(__name__)
 
 
-class Persistent(SaveLoad):
+class Persistent(Recordable, SaveLoad):
     """A model that is one record of plain values and arrays. Its public attributes travel with it."""
 
     _kind: str  # Names the model in its file.
-    _lock: threading.RLock
+    _lock: threading.RLock  # From `new_lock`.
 
     def _to_record(self, ignore: frozenset[str]) -> Record:
         """What the model has learned. The arrays may be views, and are used only under the lock."""
@@ -28,10 +33,6 @@ class Persistent(SaveLoad):
     def _restore(self, values: dict[str, Any], arrays: dict[str, Any]) -> None:
         """Take over a record, checking it first."""
         raise NotImplementedError
-
-    @classmethod
-    def _load_foreign(cls, fname: Location, error: ModelFileError) -> Self:
-        raise error
 
     def save(
         self,
@@ -54,16 +55,24 @@ class Persistent(SaveLoad):
         logger.info("saved %s", locations.describe(fname))
 
     @classmethod
-    def load(cls, fname: Location, mmap: str | None = None) -> Self:
-        """Read a saved model. Its header is a pickle, so load only files that you trust.
+    def load(cls, fname: Location, mmap: str | None = None, *, trusted: bool = False) -> Self:
+        """Read a saved model, without running any code that the file names.
 
-        With `mmap="r"` processes share the topics' memory. The model can still learn, and never alters the file.
+        :param mmap: With `"r"`, processes share the topics' memory. The model can still learn, and never alters the
+            file.
+        :param trusted: Also load keys and attributes of your own classes. Like `pickle`, this runs what the file
+            names, so use it only on files whose source you trust.
         """
         model, name = cls.__new__(cls), locations.describe(fname)
         try:
-            values, arrays = storage.read(fname, mapped=bool(mmap), owner=model)
-        except storage.ForeignFileError as error:
-            return cls._load_foreign(fname, error)
+            values, arrays = storage.read(fname, bool(mmap), model, trusted)
+        except storage.ForeignFileError:
+            found = read_pickled(fname, trusted) if isinstance(fname, str | os.PathLike) else None
+            if isinstance(found, cls):
+                return found
+            if isinstance(found, LdaModel) and hasattr(cls, "from_lda"):
+                return cls.from_lda(found)
+            raise
         if values.get("kind") != cls._kind:
             raise ModelFileError(f"{name} holds a {values.get('kind')}. Load it with {values.get('kind')}.load")
         try:
@@ -91,7 +100,7 @@ class Persistent(SaveLoad):
 
     def __setstate__(self, record: Record) -> None:
         values, arrays = record
-        self._lock = threading.RLock()
+        self._lock = new_lock()
         self.__dict__.update(values["attributes"])
         self._restore(values, {name: storage.aligned(array) for name, array in arrays.items()})
 

@@ -106,12 +106,8 @@ _NARROWED: dict[str, Any] = {
 }
 
 
-class UntrustedError(ModelFileError):
-    """The file names something that is not admitted."""
-
-
 def _refuse(name: str) -> NoReturn:
-    raise UntrustedError(
+    raise ModelFileError(
         f"it names {name}, and loading that could run code. If you trust the file, pass trusted=True to load"
     )
 

@@ -35,6 +35,10 @@ class ForeignFileError(ModelFileError):
     """The file is not in this format at all."""
 
 
+class DamagedError(ModelFileError):
+    """The file's bytes could not be read."""
+
+
 def not_a_pickle() -> NoReturn:
     raise ModelFileError(
         "this file is a gensim_stlda model, which pickle and gensim's classes cannot read. "
@@ -95,7 +99,7 @@ def blaming(location: Location) -> Iterator[None]:
     except Exception as error:  # Every decompressor has an error class of its own.
         if isinstance(error, MemoryError) or getattr(error, "errno", None):
             raise
-        raise ModelFileError(f"cannot load {describe(location)}: it is truncated or damaged ({error})") from error
+        raise DamagedError(f"cannot load {describe(location)}: it is truncated or damaged ({error})") from error
 
 
 def aligned(array: np.ndarray) -> np.ndarray:
