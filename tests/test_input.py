@@ -268,7 +268,10 @@ def test_what_is_no_corpus_is_refused_with_advice(train, corpus, advice):
 def test_a_matrix_with_documents_as_columns_is_not_misread(train):
     with pytest.raises(ValueError, match=r"documents must be rows.*matrix\.T"):
         train(matutils.corpus2csc(common_corpus))
-    assert train(matutils.Sparse2Corpus(matutils.corpus2csc(common_corpus), documents_columns=False)).num_updates == 12
+    turned = matutils.Sparse2Corpus(matutils.corpus2csc(common_corpus), documents_columns=False)
+    with pytest.raises(ValueError, match=r"transposed.*documents_columns.*iter\(corpus\)"):
+        train(turned)
+    assert train(iter(turned)).num_updates == 12
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,9 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from gensim.corpora import Dictionary
+from gensim.corpora import Dictionary, UciCorpus
+from gensim.models import CoherenceModel
+from gensim.test.utils import datapath
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from streams import assert_same_model
@@ -112,13 +114,56 @@ def test_a_plain_dict_can_grow_and_repeat_a_word(model_class):
     assert model.get_term_topics("c") == model.get_term_topics(2)
 
 
-# Pruning
+def test_a_plain_dict_can_fill_its_gaps_and_leave_new_ones(model_class):
+    id2word = {0: "a", 3: "d"}
+    model = model_class([[(0, 1), (3, 2)]], 2, id2word)
+    for word_id, size in (1, 4), (7, 8), (2, 8), (5, 8):
+        id2word[word_id] = f"w{word_id}"
+        model.update([(word_id, 1)])
+        assert model.get_topics().shape == (2, size)
+        with pytest.raises(DocumentError, match="out of range"):
+            model.update([(size, 1)])
+    del id2word[1]
+    id2word |= {8: "i", 9: "j"}
+    model.update([(9, 4)])
+    assert model.get_term_topics("i") == []
+    np.testing.assert_allclose(model.state.sstats.sum(axis=0), [1, 1, 1, 2, 0, 1, 0, 1, 0, 4], rtol=1e-5)
+
+
+@pytest.mark.parametrize("measure", ["c_v", "u_mass"])
+def test_gensims_coherence_sees_the_words_that_the_dictionary_gained(model_class, measure):
+    model, seen = model_class(num_topics=2, id2word=Dictionary(), random_state=0), []
+    for batch in [["rain", "flood", "river"]] * 20, [["bank", "loan", "rate"]] * 60:
+        model.update(feed(model, batch))
+        seen += batch
+        scores = [
+            CoherenceModel(model, texts=seen, dictionary=words, coherence=measure, topn=3, processes=1).get_coherence()
+            for words in (None, Dictionary(seen))
+        ]
+        assert scores[0] == pytest.approx(scores[1])
+
+
+@pytest.mark.parametrize("plain", [False, True], ids=["Dictionary", "dict"])
+def test_words_that_are_bytes_show_and_are_found_as_text(model_class, plain):
+    corpus = UciCorpus(datapath("testcorpus.uci"))
+    model = model_class(corpus, 2, corpus.id2word if plain else corpus.create_dictionary(), random_state=0)
+    for each in model, reloaded(model):
+        assert {word for word, _ in each.show_topic(0, 99)} == {word.decode() for word in corpus.id2word.values()}
+        assert "b'" not in str([each.topic_labels(), each.print_topics()])
+        assert each.get_term_topics(corpus.id2word[3].decode(), 0) == each.get_term_topics(3, 0) != []
+
+
+# Pruning, and other changes of id
 
 PRUNINGS = {
     "filter_extremes": lambda dictionary: dictionary.filter_extremes(no_below=3, no_above=0.3),
     "filter_tokens": lambda dictionary: dictionary.filter_tokens(bad_ids=range(0, len(dictionary), 2)),
     "most_frequent": lambda dictionary: dictionary.filter_n_most_frequent(20),
     "twice": lambda dictionary: [dictionary.filter_tokens(bad_ids=range(100)) for _ in range(2)],
+    "special tokens": lambda dictionary: dictionary.patch_with_special_tokens({"<pad>": 0, "<unk>": 1}),
+    "a word made special": lambda dictionary: dictionary.patch_with_special_tokens({"said": 0}),
+    "pruned and patched": lambda d: [d.filter_extremes(no_below=3), d.patch_with_special_tokens({"<pad>": 0})],
+    "patched and pruned": lambda d: [d.patch_with_special_tokens({"<pad>": 0}), d.filter_tokens(range(5, 500))],
     "everything": lambda dictionary: dictionary.filter_tokens(good_ids=[]),
 }
 
@@ -132,9 +177,23 @@ def test_the_model_follows_the_words_and_frees_the_dropped_rows(model, prune):
     model.update(feed(model, [["zebra"]]))
     assert_words_kept(model, before | {"zebra": counts_by_word(model)["zebra"]})
     assert counts_by_word(model)["zebra"].sum() == pytest.approx(1)
-    assert len(model.alignment.current().long_run) <= 1.5 * len(model.id2word) + 2 < 1.5 * len(before)
+    assert len(model.alignment.current().long_run) <= 1.5 * len(model.id2word) + 2
     for current in False, True:
         np.testing.assert_allclose(model.get_topics(current=current).sum(axis=1), 1, rtol=1e-3)
+
+
+def test_every_model_that_shares_a_dictionary_follows_a_patch_within_a_corpus(model_class):
+    dictionary = Dictionary([["a", "b"]])
+    learner, other = (model_class([[(0, 1), (1, 2)]], 2, dictionary) for _ in range(2))
+
+    def corpus():
+        yield dictionary.doc2bow(["a"] * 10)
+        dictionary.patch_with_special_tokens({"b": 0})
+        yield dictionary.doc2bow(["a"] * 100)
+
+    learner.update(corpus())
+    for model, expected in (learner, {"a": 111, "b": 2}), (other, {"a": 1, "b": 2}):
+        assert {word: counts.sum() for word, counts in counts_by_word(model).items()} == pytest.approx(expected)
 
 
 def test_recent_topics_and_keys_survive_pruning(model, texts):
@@ -200,7 +259,8 @@ def test_an_endless_vocabulary_stays_in_bounded_memory(model_class):
     st.sampled_from([StreamingLdaModel, CopulaLdaModel]),
     st.lists(
         st.tuples(
-            st.sampled_from(["learn", "learn", "name", "drop", "read", "reload"]), st.text("abcdefgh", max_size=5)
+            st.sampled_from(["learn", "learn", "name", "drop", "patch", "read", "reload"]),
+            st.text("abcdefgh", max_size=5),
         ),
         min_size=8,
         max_size=30,
@@ -217,6 +277,8 @@ def test_any_history_gives_each_word_its_count(model_class, steps):
                 each.update(bow if action == "learn" else [])
             elif action == "drop":
                 each.id2word.filter_tokens(each.id2word.doc2idx(list(letters)))
+            elif action == "patch" and letters and len(each.id2word):
+                each.id2word.patch_with_special_tokens({letters[0]: 0})
         if action == "learn" and letters:
             expected = {word: expected.get(word, 0) + letters.count(word) for word in model.id2word.token2id}
         elif action == "read":

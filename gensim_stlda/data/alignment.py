@@ -1,16 +1,18 @@
 """Keeps a state's rows with their words while the shared dictionary grows and is renumbered."""
 
 from contextlib import AbstractContextManager
+from dataclasses import dataclass
 from itertools import islice
-from typing import Any, Generic, Protocol, Self, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar, runtime_checkable
 
 import numpy as np
 from gensim.utils import FakeDict
 
 from .._core.io.chunk import Chunk
 from .._core.io.reader import pack
-from ..saving.storage import Record
-from .vocabulary import Numbering, Vocabulary, items_after, keeps_ids, old_ids
+from ..saving.records import Record
+from .numbering import Numbering, items_after, keeps_ids, old_ids
+from .vocabulary import Vocabulary
 
 
 class WordRows(Protocol):
@@ -38,7 +40,25 @@ class WordRows(Protocol):
     def from_record(cls, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self: ...
 
 
+@runtime_checkable
+class TakesRowsBack(Protocol):
+    """A state so large that a renumbered copy should be added to, rather than made again."""
+
+    def take_back(self, source: Any, old: np.ndarray, new: np.ndarray) -> bool:
+        """Copy `source`'s rows `old` to the ids `new`, or return False if that cannot be done in place."""
+
+
 Rows = TypeVar("Rows", bound=WordRows)
+
+
+@dataclass
+class _ReadCopy(Generic[Rows]):
+    """The state with its rows in another numbering, up to that numbering's first `size` words."""
+
+    state: Rows
+    numbering: Numbering
+    size: int
+    exact: bool = True  # Rows that were added later leave totals that are rounded differently.
 
 
 class Alignment(Generic[Rows]):
@@ -58,7 +78,7 @@ class Alignment(Generic[Rows]):
     def hold(self, state: Rows, numbering: Numbering) -> None:
         """Take a state whose rows follow `numbering`."""
         self.state, self.numbering = state, numbering
-        self._read_copy: tuple[Numbering, int, Rows] | None = None
+        self._read_copy: _ReadCopy[Rows] | None = None
 
     def pack(self, bow: Any, key: Any = None) -> Chunk:
         """One checked document, from a bag of words or a sparse row."""
@@ -68,11 +88,22 @@ class Alignment(Generic[Rows]):
         """The state with its rows in this numbering."""
         if numbering is self.numbering or numbering is None or self.numbering is None:
             return self.state
-        (read, read_size, state), size = self._read_copy or (None, 0, self.state), len(numbering)
-        if read is not numbering or not self.numbering.keys().isdisjoint(items_after(numbering, read_size)):
-            state = self._renumbered(numbering, size)
-        self._read_copy = numbering, size, state
-        return state
+        read, size = self._read_copy, len(numbering)
+        if read is None or read.numbering is not numbering or not self._caught_up(read):
+            read = self._read_copy = _ReadCopy(self._renumbered(numbering, size), numbering, size)
+        return read.state
+
+    def _caught_up(self, read: _ReadCopy[Rows]) -> bool:
+        """Try to give the copy the rows of the dropped words that have come back since it was made."""
+        added, before = items_after(read.numbering or {}, read.size), self.numbering or {}
+        terms = self.state.terms
+        if returned := [(before[word], i) for word, i in added.items() if before.get(word, terms) < terms]:
+            old, new = np.array(returned).T
+            if not (isinstance(read.state, TakesRowsBack) and read.state.take_back(self.state, old, new)):
+                return False
+            read.exact = False
+        read.size += len(added)
+        return True
 
     def current(self) -> Rows:
         """The state to read, over every word that the dictionary has now."""
@@ -84,10 +115,11 @@ class Alignment(Generic[Rows]):
         """The state, renumbered for good. If `size` is given, only the numbering's first `size` words keep rows."""
         if numbering is not self.numbering and numbering is not None and self.numbering is not None:
             size = len(numbering) if size is None else size
-            read, read_size, state = self._read_copy or (None, 0, self.state)
-            if read is not numbering or read_size != size:
-                state = self._renumbered(numbering, size)
-            self.hold(state, numbering)
+            read = self._read_copy
+            if read is not None and read.numbering is numbering and read.size == size and read.exact:
+                self.hold(read.state, numbering)
+            else:
+                self.hold(self._renumbered(numbering, size), numbering)
         self._read_copy = None
         return self.state
 
@@ -122,7 +154,7 @@ class Alignment(Generic[Rows]):
     def use_id2word(self, id2word: Any) -> None:
         """Follow the words to their ids in another dictionary. Where either has no words, the ids stay."""
         vocabulary = Vocabulary(id2word, self.state.max_terms)
-        self.vocabulary.numbering()  # A plain dict's newest words must be noted before it is let go.
+        self.vocabulary.numbering()  # The dictionary's newest words must be noted before it is let go.
         if self.numbering is not None and (numbering := vocabulary.numbering()) is not None:
             if self.numbering and self.state.has_learned and dict(numbering).keys().isdisjoint(list(self.numbering)):
                 raise ValueError(
@@ -141,14 +173,21 @@ class Alignment(Generic[Rows]):
         values, arrays = (self.state if with_words else self.current()).to_record()
         if not with_words:
             return {"state": values, "id2word": None, "numbering": None}, arrays
-        # None says that the rows follow id2word. A Dictionary may yet be renumbered before it is pickled, so its
-        # numbering always goes along, and costs nothing while the two are one object.
-        follows = self.vocabulary.dictionary is None and self.numbering is self.vocabulary.numbering()
-        numbering = None if follows else self.numbering
-        return {"state": values, "id2word": self.vocabulary.id2word, "numbering": numbering}, arrays
+        return {"state": values, "id2word": self.vocabulary.id2word, "numbering": self.saved_numbering()}, arrays
+
+    def saved_numbering(self) -> Numbering:
+        """The rows' numbering, for a record. None says that the rows follow `id2word`.
+
+        A `Dictionary` may yet be pruned before the record is pickled, so its `token2id` goes along, which costs nothing
+        while the dictionary still holds it.
+        """
+        token2id = getattr(self.vocabulary.dictionary, "token2id", None)
+        return token2id if self.numbering is self.vocabulary.numbering() else self.numbering
 
     @classmethod
     def from_record(cls, state_class: type[Rows], record: Record, lock: AbstractContextManager) -> Self:
         values, arrays = record
         state = state_class.from_record(values["state"], arrays)
-        return cls(state, Vocabulary(values["id2word"], state.max_terms), lock, values["numbering"])
+        vocabulary = Vocabulary(values["id2word"], state.max_terms)
+        follows = values["numbering"] is getattr(vocabulary.dictionary, "token2id", None)
+        return cls(state, vocabulary, lock, None if follows else values["numbering"])

@@ -6,15 +6,15 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
-import smart_open
-from gensim.corpora import MmCorpus
+from gensim.corpora import MmCorpus, UciCorpus
 from gensim.matutils import Sparse2Corpus
 from scipy import sparse
 
 from .._core.io.reader import Reader
-from .._core.io.rows import Row, csr_rows, matrix_market_rows
+from .._core.io.rows import csr_rows
 from ..errors import DocumentError
 from ..limits import MAX_DOCUMENT_PAIRS
+from .matrix_market import file_rows
 from .vocabulary import Vocabulary
 
 Bow = Iterable[tuple[int, float]]
@@ -106,29 +106,25 @@ def read_chunks(
 def _documents(corpus: Any, vocabulary: Vocabulary) -> Iterator:
     """Matrices are read without gensim's tuples. A subclass may yield something else, so it is only iterated."""
     if type(corpus) is Sparse2Corpus:
+        _check_orientation(corpus.sparse.shape[::-1], vocabulary, "Give Sparse2Corpus the other documents_columns")
         return csr_rows(_as_csr(corpus.sparse.T))
     if sparse.issparse(corpus):
-        _check_orientation(corpus, vocabulary.size())
+        if corpus.ndim != 2:
+            raise TypeError(f"a sparse corpus has two dimensions, and this one has {corpus.ndim}")
+        _check_orientation(corpus.shape, vocabulary, "The documents must be rows, so pass matrix.T")
         return csr_rows(_as_csr(corpus))
-    if type(corpus) is MmCorpus and isinstance(corpus.input, str):
-        return _file_rows(corpus)
-    return iter(corpus)
+    if isinstance(corpus, MmCorpus | UciCorpus):
+        _check_orientation((corpus.num_docs, corpus.num_terms), vocabulary, "Pass scipy.io.mmread(path).T")
+    return file_rows(corpus) if type(corpus) in (MmCorpus, UciCorpus) else iter(corpus)
 
 
-def _file_rows(corpus: MmCorpus) -> Iterator[Row]:
-    with smart_open.open(corpus.input, "rb") as file:
-        corpus.skip_headers(file)
-        yield from matrix_market_rows(file, corpus.num_docs, corpus.transposed)
-
-
-def _check_orientation(matrix: Any, num_terms: int) -> None:
-    """gensim's own matrices have documents as columns, and read by rows they would give wrong topics in silence."""
-    if matrix.ndim != 2:
-        raise TypeError(f"a sparse corpus has two dimensions, and this one has {matrix.ndim}")
-    if matrix.shape[0] == num_terms != matrix.shape[1] and num_terms > 1:
+def _check_orientation(shape: tuple[int, ...], vocabulary: Vocabulary, advice: str) -> None:
+    """Libraries differ on whether documents are rows, and a transposed matrix would give wrong topics in silence."""
+    documents, words = shape
+    if documents == vocabulary.size() != words and documents > 1:
         raise ValueError(
-            f"documents must be rows, but this {matrix.shape} matrix has a row for each word of id2word. Pass its "
-            "transpose, matrix.T. If the rows are documents, pass Sparse2Corpus(matrix, documents_columns=False)"
+            f"this corpus looks transposed: it has {documents:,} documents over {words:,} words, and id2word has "
+            f"{documents:,} words. {advice}. If it is the right way round, pass iter(corpus)"
         )
 
 

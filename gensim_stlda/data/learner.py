@@ -1,10 +1,10 @@
 """What every model and tracker is built on."""
 
-import threading
 from typing import Any, Generic, Self
 
+from ..saving.locks import new_lock
 from ..saving.persistence import Persistent
-from ..saving.storage import Record
+from ..saving.records import Record
 from .alignment import Alignment, Rows
 from .vocabulary import Vocabulary
 
@@ -15,7 +15,7 @@ class Learner(Persistent, Generic[Rows]):
     _state_class: type[Rows]
 
     def __init__(self, state: Rows, vocabulary: Vocabulary) -> None:
-        self._lock = threading.RLock()
+        self._lock = new_lock()
         self._alignment = Alignment(state, vocabulary, self._lock)
 
     @property
@@ -44,5 +44,5 @@ class Learner(Persistent, Generic[Rows]):
 
     def __deepcopy__(self, memo: dict) -> Self:
         with self._lock:
-            self._alignment.vocabulary.copy_into(memo, self._alignment.numbering)
+            self._alignment.vocabulary.copy_into(memo, self._alignment.saved_numbering())
             return super().__deepcopy__(memo)

@@ -1,6 +1,5 @@
 """A compact copy of a corpus, so that several passes read the user's corpus once."""
 
-import os
 import pickle
 from array import array
 from collections.abc import Iterator
@@ -11,7 +10,8 @@ from tempfile import SpooledTemporaryFile
 import numpy as np
 
 from .._core.io.chunk import Chunk
-from .vocabulary import Numbering
+from ..saving.locks import new_lock
+from .numbering import Numbering
 
 IN_MEMORY_BYTES = 2**25
 PIECE_ENTRIES = 1024
@@ -30,6 +30,7 @@ class Spool:
         # NumPy asks for huge pages, and takes them only as they are written.
         self._memory, self._in_memory = np.empty(IN_MEMORY_BYTES, np.uint8).data, 0
         self._file = SpooledTemporaryFile()  # noqa: SIM115 - closed by `close`
+        self._file_lock = new_lock()
         self._keys = SpooledTemporaryFile(IN_MEMORY_BYTES // 8)  # noqa: SIM115
         self._piece_ends = array("q", [0])
         self._chunk_ends = array("q", [0])
@@ -48,6 +49,7 @@ class Spool:
                 self._memory[start : self._in_memory] = packed
             else:
                 self._file.rollover()
+                self._file.seek(start - self._in_memory)
                 self._file.write(packed)
                 self._file.flush()
             pickle.dump(chunk.keys, self._keys)
@@ -76,7 +78,9 @@ class Spool:
     def _read(self, start: int, stop: int) -> bytes | memoryview:
         if stop <= self._in_memory:
             return self._memory[start:stop]
-        return os.pread(self._file.fileno(), stop - start, start - self._in_memory)
+        with self._file_lock:
+            self._file.seek(start - self._in_memory)
+            return self._file.read(stop - start)
 
 
 def in_chunks(pieces: np.ndarray, sizes: np.ndarray, chunk_entries: int) -> list[np.ndarray]:

@@ -1,10 +1,7 @@
 """The user's `id2word`, as it grows and is renumbered."""
 
 import pickle
-import threading
-from collections.abc import Iterable, Mapping, Set, Sized
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Iterable, Set, Sized
 from typing import Any, Self
 
 import numpy as np
@@ -12,10 +9,7 @@ from gensim.corpora import Dictionary, HashDictionary
 from gensim.utils import FakeDict
 
 from ..limits import MAX_TERMS
-
-# A map from words to ids, or None where ids have no words. gensim makes a new `token2id` each time that it
-# renumbers and leaves the old one intact, so identity tells numberings apart, and an old one still names old rows.
-Numbering = dict[Any, int] | None
+from .numbering import DictionaryNumbering, Inverse, Numbering, PlainNumbering
 
 
 class Vocabulary:
@@ -28,9 +22,9 @@ class Vocabulary:
         self.max_terms = max_terms
         self._nameless = id2word is None or isinstance(id2word, HashDictionary | FakeDict)
         self.dictionary = id2word if hasattr(id2word, "token2id") and not self._nameless else None
-        self._inverse = None if self._nameless or self.dictionary is not None else _Inverse(id2word)
-        self._words: _Inverse | None = None
-        self._gaps: tuple[Mapping | None, int] = None, 0
+        follower = PlainNumbering if self.dictionary is None else DictionaryNumbering
+        self._follower = None if self._nameless else follower(id2word)
+        self._words: Inverse | None = None
         if self.size() > self.max_terms:
             raise ValueError(f"id2word's ids reach {self.size() - 1:,}, but {self._describe_max_terms()}")
 
@@ -40,29 +34,14 @@ class Vocabulary:
         return cls(None if size is None else FakeDict(size), max_terms)
 
     def numbering(self) -> Numbering:
-        if self.dictionary is not None:
-            return self.dictionary.token2id
-        return None if self._inverse is None else self._inverse.current()
+        return None if self._follower is None else self._follower.current()
 
     def size(self) -> int:
         """One more than the largest id. Without `id2word` it is 0."""
-        if self._nameless:
+        if self._follower is None:
             return 0 if self.id2word is None else len(self.id2word)
-        entries = self.id2word if self.dictionary is None else self.dictionary.token2id
-        measured, gaps = self._gaps
-        if measured is not entries:
-            gaps = self._count_gaps(entries)
-        return len(entries) + gaps
-
-    def _count_gaps(self, entries: Mapping) -> int:
-        """Note how many ids below the largest have no word."""
-        ids = list(entries.keys() if self.dictionary is None else entries.values())
-        try:
-            gaps = int(1 + max(ids, default=-1)) - len(ids)
-        except TypeError:
-            raise TypeError("id2word must map ids to words. This one looks like a token2id") from None
-        self._gaps = entries, gaps
-        return gaps
+        self._follower.current()
+        return self._follower.size
 
     def id_limit(self) -> int:
         return self.max_terms if self.id2word is None else min(self.size(), self.max_terms)
@@ -87,13 +66,13 @@ class Vocabulary:
         if isinstance(self.id2word, HashDictionary):  # It lists an id's words only with debug=True.
             return ["|".join(sorted(self.id2word[i])) or str(i) for i in ids]
         if self.dictionary is None:
-            return [str(i) if self.id2word is None else self.id2word.get(i, str(i)) for i in ids]
+            return [str(i) if self.id2word is None else as_text(self.id2word.get(i, str(i))) for i in ids]
         # Indexing a Dictionary that has grown would rebuild its whole reverse map.
-        numbering = self.dictionary.token2id
+        numbering = self.numbering() or {}
         if self._words is None or self._words.source is not numbering:
-            self._words = _Inverse(numbering)
+            self._words = Inverse(numbering)
         words = self._words.current()
-        return [words.get(i, str(i)) for i in ids]
+        return [as_text(words.get(i, str(i))) for i in ids]
 
     def named(self, terms: list[tuple[int, float]]) -> list[tuple[str, float]]:
         """The same (id, value) pairs, with words for ids."""
@@ -103,9 +82,10 @@ class Vocabulary:
         if isinstance(self.id2word, HashDictionary):
             return self.id2word.restricted_hash(word)
         numbering = self.numbering() or {}
-        if word not in numbering:
-            raise KeyError(f"{word!r} is not in id2word")
-        return numbering[word]
+        for spelling in word, word.encode("utf-8", "surrogatepass"):
+            if spelling in numbering:
+                return numbering[spelling]
+        raise KeyError(f"{word!r} is not in id2word")
 
     def copy_into(self, memo: dict, numbering: Numbering) -> None:
         """Give `deepcopy` copies of the dictionary and of a numbering, made while no other thread can grow them."""
@@ -116,43 +96,6 @@ class Vocabulary:
             memo.setdefault(id(memo), []).append(originals)  # Their ids must not be reused.
 
 
-class _Inverse:
-    """The inverse of a mapping that only grows, perhaps in another thread, at a constant cost for each new item."""
-
-    def __init__(self, source: Mapping) -> None:
-        self.source = source
-        self._inverse: dict = {}
-        self._seen = 0
-        self._lock = threading.Lock()
-
-    def current(self) -> dict:
-        if self._seen < len(self.source):
-            with self._lock:
-                items = items_after(self.source, self._seen)
-                self._inverse.update(zip(items.values(), items, strict=True))
-                self._seen += len(items)
-        return self._inverse
-
-
-def items_after(mapping: Mapping, start: int) -> dict:
-    size = len(mapping)
-    if start and isinstance(mapping, dict):
-        with suppress(RuntimeError):
-            newest = list(islice(reversed(mapping.items()), size - start))
-            if len(mapping) == size:
-                return dict(newest[::-1])
-    whole = dict(mapping)  # Copying a dict is one step, which no thread can come between.
-    return dict(islice(whole.items(), start, None)) if start else whole
-
-
-def old_ids(old: dict[Any, int], new: dict[Any, int]) -> np.ndarray:
-    """For each id of the new numbering, the same word's old id, or -1."""
-    new = dict(new)
-    ids = np.full(1 + max(new.values(), default=-1), -1)
-    ids[list(new.values())] = [old.get(word, -1) for word in new]
-    return ids
-
-
-def keeps_ids(old: dict[Any, int], new: dict[Any, int], terms: int) -> bool:
-    """Whether the first `terms` ids stand for the same words in both numberings."""
-    return all(new.get(word) == i for word, i in dict(old).items() if i < terms)
+def as_text(word: Any) -> Any:
+    """Some of gensim's corpora, such as `UciCorpus`, give their words as bytes."""
+    return word.decode("utf-8", "backslashreplace") if isinstance(word, bytes) else word

@@ -76,8 +76,9 @@ cdef class Reader:
     """
 
     cdef object documents, keys, vocabulary, dictionary, held, error
+    cdef object token2id, id2token  # The dictionary as it was last seen, with `dictionary_size` words.
     cdef Chunk chunk
-    cdef Py_ssize_t max_documents, max_entries, filled
+    cdef Py_ssize_t dictionary_size, max_documents, max_entries, filled
     cdef double id_limit, tokens
     cdef bint finished, ahead
     cdef readonly Py_ssize_t position
@@ -125,11 +126,19 @@ cdef class Reader:
                 break
             if self.chunk is None or self.chunk.size == 0:
                 self.open_chunk()
-            elif self.dictionary is not None and self.dictionary.token2id is not self.chunk.numbering:
+            elif self.dictionary is not None and self.was_renumbered():
                 self.held = document
                 break
             self.append(document)
         return 0
+
+    cdef bint was_renumbered(self) except -1:
+        """Asking the vocabulary takes as long as reading a short document, so it is asked only after a change."""
+        token2id, id2token = self.dictionary.token2id, getattr(self.dictionary, "id2token", None)
+        if token2id is self.token2id and id2token is self.id2token and len(token2id) == self.dictionary_size:
+            return False
+        self.token2id, self.id2token, self.dictionary_size = token2id, id2token, len(token2id)
+        return self.vocabulary.numbering() is not self.chunk.numbering
 
     def read_ahead(self):
         """Read on for as long as documents need no Python code, which might call the model while it is busy."""

@@ -1,9 +1,11 @@
 """The documents of a sparse matrix, in memory or on disk, without a Python object for each word."""
 
 cimport cython
-from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.mem cimport PyMem_Free
 from libc.stdio cimport sscanf
 from libc.string cimport memchr
+
+from .chunk cimport resized
 
 from reprlib import repr as brief
 
@@ -26,12 +28,9 @@ cdef class Row:
         PyMem_Free(self.pairs)
 
     cdef int reserve(self, Py_ssize_t size) except -1:
-        cdef Pair* pairs
         if size > self.capacity:
-            pairs = <Pair*>PyMem_Realloc(self.pairs, 2 * size * sizeof(Pair))
-            if pairs == NULL:
-                raise MemoryError()
-            self.pairs, self.capacity = pairs, 2 * size
+            self.pairs = <Pair*>resized(self.pairs, 2 * size * sizeof(Pair))
+            self.capacity = 2 * size
         return 0
 
 
@@ -86,10 +85,13 @@ cdef inline const char* plain_line(const char* text, long long* places, double* 
     return text + 1 if text[0] == c'\n' else NULL
 
 
-def matrix_market_rows(file, long long num_docs, bint documents_first):
-    """The documents in the lines after a Matrix Market file's header, with an empty one for each that has no line."""
+def matrix_market_rows(file, long long num_docs, long long num_entries, bint documents_first):
+    """The documents in the lines after a Matrix Market file's header, with an empty one for each that has no line.
+
+    `num_docs` and `num_entries` are what the header declares.
+    """
     cdef Row row = Row()
-    cdef long long document = 1
+    cdef long long document = 1, entries = 0
     cdef long long places[2]
     cdef double count = 0
     cdef const char* line
@@ -110,10 +112,10 @@ def matrix_market_rows(file, long long num_docs, bint documents_first):
                         raise DocumentError(f"document {document - 1}: the line {brief(text)} is not three numbers")
                     line = following
                     continue
-            if places[not documents_first] < document:
+            if not document <= places[not documents_first] <= num_docs:
                 raise DocumentError(
-                    f"document {document - 1}: the line {brief(line[:following - line])} is out of order. "
-                    "The file's lines must be sorted by document, from 1"
+                    f"document {document - 1}: the line {brief(line[:following - line])} is out of place. The lines "
+                    f"must be sorted by document, from 1 to the header's {num_docs}. scipy.io.mmread takes any order"
                 )
             while document < places[not documents_first] or row.size == TOO_MANY:
                 yield row
@@ -121,7 +123,13 @@ def matrix_market_rows(file, long long num_docs, bint documents_first):
             row.reserve(row.size + 1)
             row.pairs[row.size] = Pair(places[documents_first] - 1.0, count)
             row.size += 1
+            entries += 1
             line = following
+    if entries < num_entries:
+        raise DocumentError(
+            f"document {document - 1}: the file was cut short. It ends after {entries:,} of the {num_entries:,} "
+            "entries that its header declares"
+        )
     while row.size or document <= num_docs:
         yield row
         document, row.size = document + 1, 0
