@@ -9,6 +9,7 @@ from scipy.stats import mannwhitneyu
 from streams import as_bow, assert_same_model, numbered_words, planted_stream, with_topics
 
 from gensim_stlda import DocumentError, StreamingLdaModel, TmLdaModel
+from gensim_stlda._core.algorithms.fold_in import fold_in
 from gensim_stlda.evaluation import cosine_roc, labelled_pairs, link_roc, perplexity, roc, stream_perplexity
 
 BLOCKS = np.kron(np.eye(2), np.full(10, 0.1))  # Two topics with no word in common.
@@ -26,7 +27,7 @@ def test_uniform_topics_score_the_vocabulary_size(planted):
 
 
 def test_the_score_is_that_of_the_exact_posterior():
-    """With n of 12 tokens shown, all from one topic, a hidden one has the chance (n + α) / (n + 2α) / 10."""
+    """With n of 12 tokens shown, all from one topic, a hidden one has the probability (n + α) / (n + 2α) / 10."""
     corpus = [[(0, 5), (3, 6), (4, 1)], [(word, 1.5) for word in range(10, 18)]] * 200
     result = stream_perplexity(fixed(BLOCKS, alpha=[0.7, 0.7]), corpus, learn=False)
     shown = 12 - result.tokens
@@ -35,6 +36,32 @@ def test_the_score_is_that_of_the_exact_posterior():
     assert result.tokens[1::2].mean() == pytest.approx(6, abs=0.4)
     assert result.curve[9] == pytest.approx(np.exp(-result.log_likelihood[:10].sum() / result.tokens[:10].sum()))
     assert perplexity(fixed(BLOCKS), corpus, alpha=0.7) == pytest.approx(result.perplexity)
+
+
+def test_every_topic_takes_part_and_inference_converges():
+    """Against the fixed point of CVB0, found by slow parallel steps, on a document that is about 200 topics."""
+    random = np.random.default_rng(0)
+    topics = random.dirichlet(np.full(400, 0.1), 200)
+    counts = random.multinomial(3000, topics.mean(axis=0))
+    words = np.flatnonzero(counts)
+    likelihoods, counts, alpha = topics.T[words], counts[words], np.full(200, 0.5)
+    responsibilities = np.zeros_like(likelihoods)
+    for _ in range(1000):
+        responsibilities = likelihoods * (alpha + counts @ responsibilities - responsibilities)
+        responsibilities /= responsibilities.sum(axis=1, keepdims=True)
+    arrays = np.array([0, len(words)]), words.astype("i4"), counts.astype("f4"), topics.T.astype("f4", order="C")
+    (mixture,) = fold_in(*arrays, alpha.astype("f4"), 1e-6, 1000)
+    np.testing.assert_allclose(mixture, (alpha + counts @ responsibilities) / 3100, atol=2e-5)
+
+
+def test_our_models_are_scored_by_their_topics_alone(lee):
+    texts, dictionary = lee[2], Dictionary()
+    model = StreamingLdaModel([dictionary.doc2bow(text, allow_update=True) for text in texts[:30]], 150, dictionary)
+    corpus = [dictionary.doc2bow(text, allow_update=True) for text in texts[30:50]]
+    order = np.random.default_rng(0).permutation(150)
+    expected = perplexity(fixed(model.get_topics()[order], alpha=model.alpha[order]), corpus)
+    assert perplexity(model, corpus) == pytest.approx(expected, rel=1e-4)
+    assert perplexity(TmLdaModel(model), corpus) == pytest.approx(expected, rel=1e-4)
 
 
 def test_noise_never_scores_below_the_vocabulary_size(model_class):
@@ -64,7 +91,7 @@ def test_an_impossible_word_scores_infinity():
 
 @pytest.mark.parametrize("learn", [True, False])
 def test_a_stream_is_scored_as_a_user_would_score_it(model_class, planted, learn):
-    """A document of one token shows nothing when it is scored, so the public calls can give its chance."""
+    """A document of one token shows nothing when it is scored, so the public calls can give its probability."""
     model = model_class(planted.corpus[:300], 8, planted.id2word, random_state=0)
     before, corpus, keys = copy.deepcopy(model), [[(bow[0][0], 1)] for bow in planted.corpus[300:360]], [0, 1, 2] * 20
     result = stream_perplexity(model, corpus, keys, learn=learn)

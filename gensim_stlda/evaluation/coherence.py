@@ -35,7 +35,7 @@ def npmi(model: Any, corpus: Corpus, topn: int = 10) -> np.ndarray:
         present = (sparse.csr_array((counts, ids, ends), (len(chunk), num_terms))[:, words] > 0).tocsc()
         alone += present.sum(axis=0)
         together += present[:, first].multiply(present[:, second]).sum(axis=0)
-        documents += np.count_nonzero(np.diff(ends))
+        documents += int(np.count_nonzero(np.diff(ends)))
     if not documents:
         raise ValueError("coherence is counted in documents, and this corpus has none with words")
     with np.errstate(divide="ignore", invalid="ignore"):

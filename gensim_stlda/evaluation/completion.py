@@ -1,8 +1,9 @@
 """Perplexity by document completion: half of a document's tokens are shown, and the other half are scored."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
@@ -11,19 +12,21 @@ from gensim.matutils import Sparse2Corpus
 from gensim.utils import FakeDict
 from scipy import sparse
 
+from .._core.algorithms.fold_in import fold_in
 from .._core.io.chunk import Chunk
 from .._core.io.keys import Keys
+from ..analysis.group_words import word_probabilities
 from ..base import StreamModel
-from ..compat.snapshot import SWEEPS, alpha_of, state_of, topics_of
+from ..compat.snapshot import alpha_of, topics_of
 from ..data.corpus import Corpus, KeyList, as_corpus, count_documents, read_chunks
 from ..data.progress import with_progress
 from ..data.vocabulary import Vocabulary
 from ..limits import MAX_TOPIC_DEPENDENCY, check_whole
+from ..state import priors
 from ..tmlda import TmLdaModel
 from ..trace import blank_outputs
 from ..training.learning import learn as learn_chunk
-
-BLOCK_CELLS = 2**16  # Entries times topics that stay in the cache.
+from . import tuning
 
 
 @dataclass(eq=False)
@@ -45,7 +48,8 @@ def perplexity(
 ) -> float:
     """The perplexity of held-out documents under any model with `get_topics()`. Lower is better.
 
-    Each document stands alone, and every model's mixtures are inferred by the same code.
+    Each document stands alone, and every model's mixtures are inferred by the same code, over all its topics and
+    to convergence.
 
     :param alpha: The prior over mixtures. By default it is the model's, or 1/K if it has none.
     :param random_state: Seeds the coin that hides tokens. Keep it the same across the models that you compare.
@@ -123,7 +127,7 @@ def _scores(
         )
         hidden.eliminate_zeros()
         with np.errstate(divide="ignore"):
-            terms = hidden.data * np.log(scorer.chances(chunk, whole, shown, hidden), dtype=float)
+            terms = hidden.data * np.log(scorer.probabilities(chunk, whole, shown, hidden), dtype=float)
         rows = _rows(hidden)
         yield np.array([np.bincount(rows, values, len(chunk)) for values in (terms, hidden.data)], float)
 
@@ -136,18 +140,18 @@ class _Scorer:
     vocabulary: Vocabulary
     num_topics: int
 
-    def chances(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
-        """The chance of each entry of `hidden`. The three matrices are the chunk and its halves."""
+    def probabilities(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
+        """The probability of each entry of `hidden`. The three matrices are the chunk and its halves."""
         raise NotImplementedError
 
     def _chunks(self, matrix: Any, keys: KeyList, documents: int) -> Iterator[Chunk]:
         return read_chunks(matrix, keys, Vocabulary(None), self.num_topics, documents)
 
     def _one_by_one(self, shown: Any, hidden: Any, keys: KeyList) -> Iterator[tuple[Chunk, np.ndarray, np.ndarray]]:
-        """Each document's shown half, its hidden words, and the place for their chances."""
-        words, self._chances = hidden.indices.astype(np.intp), np.empty(hidden.nnz)
+        """Each document's shown half, its hidden words, and the place for their probabilities."""
+        words, self._probabilities = hidden.indices.astype(np.intp), np.empty(hidden.nnz)
         for given, (start, stop) in zip(self._chunks(shown, keys, 1), pairwise(hidden.indptr.tolist()), strict=True):
-            yield given, words[start:stop], self._chances[start:stop]
+            yield given, words[start:stop], self._probabilities[start:stop]
 
 
 class _Columns(Vocabulary):
@@ -166,25 +170,40 @@ class _TopicScorer(_Scorer):
         if learn and not hasattr(model, "update"):
             raise TypeError(f"{type(model).__name__} has no update() to learn with. Pass learn=False")
         self.learner = copy.deepcopy(model) if learn else None
-        self.vocabulary = _Columns(FakeDict(len(self.by_word)))
+        self.vocabulary = _Columns(FakeDict(self.num_terms))
 
     def _read(self, model: Any, alpha: Any) -> None:
-        topics = topics_of(model)
-        self.num_topics, self.by_word = len(topics), np.ascontiguousarray(topics.T)
-        self.state = state_of(topics, alpha_of(model) if alpha is None else alpha)
+        if isinstance(model, StreamModel | TmLdaModel):
+            with model.alignment.lock:
+                self.num_topics, self.num_terms = model.num_topics, model.alignment.current().num_terms
+            self._columns: Callable[[np.ndarray], np.ndarray] = partial(_our_columns, model)
+        else:
+            topics = topics_of(model)
+            (self.num_topics, self.num_terms), self._columns = topics.shape, partial(topics.take, axis=1)
+        alpha = alpha_of(model) if alpha is None or priors.is_auto(alpha) else alpha
+        self.alpha = priors.resolve_alpha(alpha, self.num_topics).astype(np.float32)
 
-    def chances(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
-        mixtures = np.vstack([self.state.engine.infer(part, SWEEPS, 1)[0] for part in self._chunks(shown, None, 2000)])
-        mixtures /= mixtures.sum(axis=1, keepdims=True)
-        rows, chances, step = _rows(hidden), np.empty(hidden.nnz, np.float32), BLOCK_CELLS // self.num_topics
-        for start in range(0, hidden.nnz, step):
-            block = slice(start, start + step)
-            factors = mixtures.take(rows[block], axis=0), self.by_word.take(hidden.indices[block], axis=0)
-            np.einsum("ik,ik->i", *factors, out=chances[block])
+    def probabilities(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
+        words = np.unique(whole.indices).astype(np.intp)
+        by_word = np.ascontiguousarray(self._columns(words).T, np.float32)
+        shown.eliminate_zeros()
+        ends, rows = shown.indptr.astype(np.int64), words.searchsorted(shown.indices).astype(np.int32)
+        limits = tuning.FOLD_IN_TOLERANCE, tuning.MOST_FOLD_IN_SWEEPS
+        mixtures = fold_in(ends, rows, shown.data.astype(np.float32), by_word, self.alpha, *limits)
+        probabilities = word_probabilities(mixtures, _rows(hidden), by_word, words.searchsorted(hidden.indices))
         if self.learner is not None and whole.nnz:
             self.learner.update(list(Sparse2Corpus(whole, documents_columns=False)))
             self._read(self.learner, None)
-        return chances
+        return probabilities
+
+
+def _our_columns(model: StreamModel | TmLdaModel, words: np.ndarray) -> np.ndarray:
+    """These columns of `get_topics()`, without the cost of the others."""
+    with model.alignment.lock:
+        state = model.alignment.current()
+        columns = state.engine.topics.chances(np.append(words, state.terms))
+        # They sum to 1 over the learned words. The dictionary's newer words are each as likely as the last column.
+        return columns[:, :-1] / (1 + (state.num_terms - state.terms) * columns[:, -1:])
 
 
 class _StreamScorer(_Scorer):
@@ -192,7 +211,7 @@ class _StreamScorer(_Scorer):
         self.model, self.learn = copy.copy(model), learn  # It shares the dictionary, which the corpus may grow.
         self.vocabulary, self.num_topics = self.model.alignment.vocabulary, model.num_topics
 
-    def chances(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
+    def probabilities(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
         state, unused = self.model.alignment.align(chunk)[0], blank_outputs(1, self.num_topics)
         num_terms = max(self.vocabulary.size(), chunk.num_terms)
         documents = self._chunks(whole, chunk.keys, 1)
@@ -202,7 +221,7 @@ class _StreamScorer(_Scorer):
                 learn_chunk(state, document)
             else:
                 state.engine.follow(document, state.keys, unused)
-        return self._chances
+        return self._probabilities
 
 
 class _ForecastScorer(_Scorer):
@@ -210,7 +229,7 @@ class _ForecastScorer(_Scorer):
         self.model, self.learn = copy.copy(model), learn
         self.vocabulary, self.num_topics = self.model.alignment.vocabulary, model.num_topics
 
-    def chances(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
+    def probabilities(self, chunk: Chunk, whole: Any, shown: Any, hidden: Any) -> np.ndarray:
         reports = self.model.follow(chunk, self.learn)
         # The Dirichlet link's prior is α + λθ. With α's total moved to λ, and the forecast as θ, it is the one wanted.
         state = copy.copy(self.model.alignment.for_reading(chunk.numbering))
@@ -223,4 +242,4 @@ class _ForecastScorer(_Scorer):
         for forecast, (given, words, out) in zip(forecasts, self._one_by_one(shown, hidden, None), strict=True):
             previous.rows[0, : self.num_topics] = forecast
             out[:] = state.engine.predict_words(given, previous, words, num_terms)
-        return self._chances
+        return self._probabilities

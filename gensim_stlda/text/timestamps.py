@@ -116,7 +116,7 @@ def _as_numbers(values: np.ndarray) -> np.ndarray | None:
 
 def _number_readings(numbers: np.ndarray) -> dict[str, np.ndarray]:
     """As years, as dates such as 19871019, and as Unix time."""
-    readings, sizes = {}, np.abs(numbers)
+    readings: dict[str, np.ndarray] = {}
     for digits, first_year in DIGIT_FORMATS.items():
         year = 10 ** (len(digits) - 2)  # Each field after the year is two characters, in a format as in a number.
         if first_year * year <= numbers.min() and numbers.max() < 3000 * year and not (numbers % 1).any():
@@ -124,6 +124,7 @@ def _number_readings(numbers: np.ndarray) -> dict[str, np.ndarray]:
             if year == 1:
                 return {digits: (whole - 1970).astype("datetime64[Y]")}
             readings |= _readings(whole.astype(str).tolist(), [digits])
+    sizes = np.abs(numbers)
     for unit, least in EPOCH_UNITS.items():
         # Small numbers among seconds are dates near 1970. Among a finer unit they are more likely seconds.
         if least <= (np.median(sizes) if unit == "s" else sizes.min()) and sizes.max() < 90 * least:

@@ -1,0 +1,79 @@
+"""The words that set one group apart from the others, within a topic."""
+
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from scipy import sparse
+
+from ..extras import require
+from .periods import members
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+BLOCK_CELLS = 2**18  # Entries times topics that stay in the cache.
+
+
+def topic_counts(batches: Iterable[sparse.csr_array], mixtures: np.ndarray, topics: np.ndarray, topic: int) -> Any:
+    """Documents by words: each count times its responsibility, p(topic | word, document) ∝ θ[topic]·φ[topic, word]."""
+    by_word, parts, done = np.ascontiguousarray(topics.T), [sparse.csr_array((0, topics.shape[1]))], 0
+    for counts in batches:
+        rows = done + np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
+        if (done := done + counts.shape[0]) > len(mixtures):
+            break
+        joint = mixtures[rows, topic] * by_word[counts.indices, topic]
+        data = counts.data * joint / (word_probabilities(mixtures, rows, by_word, counts.indices) + 1e-30)
+        parts.append(sparse.csr_array((data, counts.indices.copy(), counts.indptr.copy()), counts.shape))
+    if done != len(mixtures):
+        raise ValueError(f"give the corpus that was traced: this one does not have its {len(mixtures):,} documents")
+    return sparse.vstack(parts, "csr")
+
+
+def word_probabilities(mixtures: np.ndarray, rows: np.ndarray, by_word: np.ndarray, words: np.ndarray) -> np.ndarray:
+    """Σ θ[row, k]·φ[k, word] for each pair of a row and a word. `by_word` is words by topics."""
+    probabilities, step = np.empty(len(rows)), BLOCK_CELLS // by_word.shape[1]
+    for start in range(0, len(rows), step):
+        block = slice(start, start + step)
+        factors = mixtures.take(rows[block], axis=0), by_word.take(words[block], axis=0)
+        probabilities[block] = np.einsum("ik,ik->i", *factors)
+    return probabilities
+
+
+def group_words(counts: sparse.csr_array, groups: Any, clusters: np.ndarray, id2word: Any, topn: int) -> "pd.DataFrame":
+    """Each group's words with the highest z-scores against all the other groups. `groups` is a pandas series."""
+    codes, names = groups.factorize(sort=True)
+    if len(names) < 2:
+        raise ValueError(f"groups must have at least two different values, and it has {len(names)}")
+    rows = [
+        (names[group], str(id2word[word]), *figures)
+        for group, word, *figures in _contrasts(counts, codes, clusters, topn)
+    ]
+    columns = ["group", "word", "score", "probability", "elsewhere"]
+    return require("pandas", "Comparing groups").DataFrame(rows, columns=columns)
+
+
+def _contrasts(counts: sparse.csr_array, groups: np.ndarray, clusters: np.ndarray, topn: int) -> Iterator[tuple]:
+    cells, known = np.full(len(groups), -1), groups >= 0
+    size = clusters.max() + 1
+    pairs, cells[known] = np.unique((groups * size + clusters)[known], return_inverse=True)
+    by_cell = members(cells, len(pairs)) @ counts  # A row for each cluster's part of each group.
+    for group in range(groups.max() + 1):
+        inside, outside = (by_cell[np.flatnonzero(side)] for side in (pairs // size == group, pairs // size != group))
+        (here, variance), (elsewhere, other_variance) = _rates(inside), _rates(outside)
+        # Few clusters may agree by luck, so the variance is at least that of independent tokens.
+        sizes = np.array([inside.sum(), outside.sum()]) + 1e-9
+        least = np.average([here, elsewhere], axis=0, weights=sizes) * (1 / sizes).sum()
+        scores = (here - elsewhere) / np.sqrt(np.maximum(variance + other_variance, least) + 1e-30)
+        scores[here * sizes[0] < 1] = 0  # The group has not one token of it in this topic.
+        for word in np.argsort(-scores, kind="stable")[: min(topn, np.count_nonzero(scores > 0))].tolist():
+            yield group, word, scores[word], here[word], elsewhere[word]
+
+
+def _rates(by_cluster: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's share of the tokens, and its variance over the clusters: Σ (count - share·size)² / total²."""
+    sizes = by_cluster.sum(axis=1)
+    total = sizes.sum() + 1e-9
+    rates = by_cluster.sum(axis=0) / total
+    squares = by_cluster.power(2).sum(axis=0) - 2 * rates * (sizes @ by_cluster) + rates**2 * (sizes @ sizes)
+    return rates, squares / total**2
