@@ -1,20 +1,34 @@
 """What a model reports about each document."""
 
+from bisect import bisect_right
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
+from gensim.utils import FakeDict
+from scipy import sparse
 
 from ._core.io.chunk import Chunk
+from .analysis import tuning
 from .analysis.bursts import Burst, find_bursts
+from .analysis.covariates import as_column, cluster_codes, design_matrix
+from .analysis.effects import Mixtures, effects, prior_tokens
+from .analysis.group_words import group_words, topic_counts
 from .analysis.keywords import KeywordCollector, Keywords
-from .analysis.periods import By
-from .analysis.prevalence import prevalence
-from .analysis.segments import PENALTY, Segment, find_segments
+from .analysis.periods import By, group
+from .analysis.prevalence import key_rows, mean_shares, period_rows, share_intervals
+from .analysis.regression import check_level
+from .analysis.segments import Links, Segment, find_segments
+from .analysis.typical import typical_documents
+from .compat.snapshot import topics_of
 from .data.alignment import Alignment
+from .data.corpus import Corpus, as_corpus, read_chunks
+from .data.vocabulary import Vocabulary
 from .extras import require
+from .limits import check_whole
 from .state import State
 from .state.history import Reseed
 from .text.timestamps import parse_times
@@ -41,6 +55,7 @@ class Step(NamedTuple):
 
 
 SCORES = (*Step._fields[1:], "tokens")
+WHEN = attrgetter("document")
 
 
 @dataclass(eq=False, repr=False)
@@ -70,7 +85,9 @@ class Trace:
     reseeds: list[Reseed]
     """The topics that were given a new theme on the way. Here `document` is a position in the trace."""
     keywords: Keywords
-    _model_reseeds: tuple[list[Reseed], list[Reseed]]  # The model's own record, before and after.
+    _model_reseeds: tuple[list[Reseed], list[Reseed]]  # The end of the model's own record, before and after.
+    prior_tokens: np.ndarray | None = None
+    """How many tokens of each topic the model's prior adds to a mixture, in effect. :meth:`effects` takes them out."""
 
     def __len__(self) -> int:
         return len(self.topics)
@@ -108,13 +125,20 @@ class Trace:
         if self.keys is not None:
             columns["key"] = pandas.Series(self.keys, dtype=object).infer_objects()
         main, size, empty = self.topics.argmax(axis=1), len(self.labels), self.tokens == 0
-        codes = np.where(empty, -1, main + size * (np.arange(len(self)) < self.births[main]))
-        names = self.labels + [self.label(topic, -1) for topic in range(size)]
+        codes, names = pandas.factorize(pandas.Index(self.labels + [self.label(topic, -1) for topic in range(size)]))
+        codes = np.where(empty, -1, codes[main + size * (np.arange(len(self)) < self.births[main])])
         columns["topic"] = pandas.arrays.IntegerArray(main, empty)
         columns["label"] = pandas.Categorical.from_codes(codes, names).remove_unused_categories()
         columns |= {name: getattr(self, name) for name in SCORES}
         mixtures = pandas.DataFrame(self.topics, columns=[f"topic_{topic}" for topic in range(size)], copy=True)
         return pandas.concat([pandas.DataFrame(columns), mixtures], axis=1).rename_axis("document")
+
+    def typical_documents(self, topic: int, topn: int = 5) -> list[int]:
+        """The positions of the documents that best show a topic, the most typical first, without near-copies."""
+        topic, topn = self._checked(topic), check_whole("topn", topn, 1)
+        since = slice(born := int(self.births[topic]), None)
+        found = typical_documents(self.topics[since, topic], self.tokens[since], self.keywords.table[since], topn)
+        return [born + position for position in found]
 
     def prevalence(self, times: Any = None, by: By = None, *, per_key: bool = False) -> "pd.DataFrame":
         """Each topic's mean share of the documents in each period, as a pandas frame of periods by labels.
@@ -127,9 +151,92 @@ class Trace:
             `times`, a number of documents. None chooses.
         :param per_key: Give a row to each key that has documents in a period.
         """
-        return prevalence(self, times, by, per_key)
+        periods, size = group(times, by, self.tokens > 0), len(self.labels)
+        if per_key and self.keys is None:
+            raise ValueError("per_key needs a trace with keys: model.trace(corpus, keys=...)")
+        rows, index = key_rows(periods, size, *self.key_codes()) if per_key else period_rows(periods, size)
+        shares = mean_shares(self.topics, self.births, rows, len(index))
+        return require("pandas", "prevalence").DataFrame(shares, index, self.labels)
 
-    def segments(self, threshold: float | None = None, *, penalty: float = PENALTY) -> list[Segment]:
+    def prevalence_intervals(
+        self, times: Any = None, by: By = None, *, clusters: Any = None, level: float = 0.95
+    ) -> tuple["pd.DataFrame", "pd.DataFrame"]:
+        """The low and the high ends of confidence intervals, as two frames like that of :meth:`prevalence`.
+
+        They are NaN for a period that has only one cluster. `clusters` is as in :meth:`effects`.
+        """
+        check_level(level)
+        rows, index = period_rows(group(times, by, self.tokens > 0), len(self.labels))
+        ends = share_intervals(self.topics, self.births, rows, len(index), self._clusters(clusters, rows), level)
+        low, high = (require("pandas", "prevalence").DataFrame(end, index, self.labels) for end in ends)
+        return low, high
+
+    def effects(
+        self,
+        covariates: Any,
+        clusters: Any = None,
+        *,
+        formula: str | None = None,
+        other_seeds: Iterable[Self] = (),
+        level: float = 0.95,
+    ) -> "pd.DataFrame":
+        """How each topic's share differs by group, or moves with a number or with time, the others held fixed.
+
+        The frame has a row for each `topic` and `term`, with the `estimate` and its interval from `low` to `high`. Its
+        `q_value` controls the false discovery rate over the topics.
+
+        :param covariates: A data frame, a dict of columns or one column, with a value for each document. Text is a
+            category, and times count in years. A document with a missing value is left out.
+        :param clusters: A value for each document, or a covariate's name. Documents that share one need not be
+            independent. The default is the keys, or without keys blocks of consecutive documents.
+        :param formula: Which covariates enter, and how, such as `"party + bs(year, df=4)"`. The default adds them all.
+        :param other_seeds: Traces of the same documents by models with other seeds. They widen the intervals, and
+            add the column `recurs`.
+        """
+        check_level(level)
+        if isinstance(clusters, str) and clusters in getattr(covariates, "keys", tuple)():
+            covariates = dict(covariates)
+            clusters = covariates[clusters] if formula else covariates.pop(clusters)
+        traces = [self, *other_seeds]
+        for other in traces:
+            if not isinstance(other, Trace) or other.topics.shape != self.topics.shape:
+                raise ValueError(f"other_seeds takes traces with the documents and topics of {self}, not {other!r:.60}")
+        design = design_matrix(covariates, formula, self.tokens > 0)
+        runs = [Mixtures(trace.topics, trace.tokens, trace.prior_tokens) for trace in traces]
+        return effects(runs, self.births, self.labels, design, self._clusters(clusters), level)
+
+    def group_words(
+        self, model: Any, corpus: Corpus, groups: Any, topic: int, topn: int = 10, *, clusters: Any = None
+    ) -> "pd.DataFrame":
+        """The words with which each group talks about a topic, and the other groups do not.
+
+        The frame has up to `topn` rows for each `group`: the `word`, its z-`score`, and its `probability` within the
+        topic in this group and `elsewhere`.
+
+        :param model: The model that made this trace.
+        :param corpus: The documents that it traced, which are read once.
+        :param groups: A value for each document. None leaves it out.
+        :param clusters: As in :meth:`effects`. A word that only one cluster uses scores low.
+        """
+        topic, topn, topics = self._checked(topic), check_whole("topn", topn, 1), topics_of(model)
+        if len(topics) != len(self.labels):
+            raise ValueError(f"give the model that made {self}: this one has {len(topics)} topics")
+        groups = as_column(groups, len(self), "groups").where(np.arange(len(self)) >= self.births[topic])
+        chunks = read_chunks(as_corpus(corpus), None, Vocabulary(FakeDict(topics.shape[1])), len(topics))
+        batches = (sparse.csr_array(chunk.arrays()[::-1], (len(chunk), topics.shape[1])) for chunk in chunks)
+        counts = topic_counts(batches, self.topics, topics, topic)
+        return group_words(counts, groups, self._clusters(clusters), model.id2word, topn)
+
+    def _checked(self, topic: int) -> int:
+        return check_whole("topic", topic, 0, len(self.labels) - 1)
+
+    def _clusters(self, clusters: Any, groups: np.ndarray | None = None) -> np.ndarray:
+        codes, keys = self.key_codes()
+        if None in keys or len(keys) == 1:  # Such a key does not say which documents are alike.
+            codes[codes == (keys.index(None) if None in keys else 0)] = -1
+        return cluster_codes(clusters, codes, np.zeros(len(self), int) if groups is None else groups)
+
+    def segments(self, threshold: float | None = None, *, penalty: float = tuning.SEGMENT_PENALTY) -> list[Segment]:
         """The runs of documents that belong together, such as speeches or stories, in order of their starts.
 
         Every document is in one segment, and each key has its own. A segment ends where the link breaks and the
@@ -138,7 +245,8 @@ class Trace:
         :param threshold: Cut wherever `link` is below this instead. 0 gives every change of subject.
         :param penalty: The evidence that a cut needs, in nats. More gives fewer, longer segments.
         """
-        return find_segments(self, threshold, penalty)
+        links = Links(self.link, self.topic_dependency, self.tokens)
+        return find_segments(links, self.topics, self.keywords.matrix(), *self.key_codes(), threshold, penalty)
 
     def bursts(self, times: Any = None, by: By = None, *, topn: int = 8) -> list[Burst]:
         """The periods in which a topic, or a story within one, stands out from its own history, strongest first.
@@ -155,7 +263,7 @@ class Trace:
             raise ValueError("concatenate takes one or more traces, all from the same model")
         reseeds, position, known = [], 0, traces[0]._model_reseeds[0]
         for trace in traces:
-            between = [event._replace(document=0) for event in trace._model_reseeds[0] if event not in known]
+            between = [event._replace(document=0) for event in reseeds_since(trace._model_reseeds[0], known)]
             reseeds += [event._replace(document=position + event.document) for event in between + trace.reseeds]
             position, known = position + len(trace), trace._model_reseeds[1]
         keyed = any(trace.keys is not None for trace in traces)
@@ -166,7 +274,13 @@ class Trace:
             reseeds=reseeds,
             keywords=Keywords.join(trace.keywords for trace in traces),
             _model_reseeds=(traces[0]._model_reseeds[0], known),
+            prior_tokens=traces[-1].prior_tokens,
         )
+
+
+def reseeds_since(reseeds: list[Reseed], known: list[Reseed]) -> list[Reseed]:
+    """Those that came after the last known one. Both lists are oldest first."""
+    return reseeds[bisect_right(reseeds, known[-1].document, key=WHEN) :] if known else reseeds
 
 
 def blank_outputs(documents: int, num_topics: int) -> tuple[np.ndarray, np.ndarray]:
@@ -183,11 +297,15 @@ class Recorder:
         self._keys: list | None = [] if keyed else None
         self._keywords = KeywordCollector(rows.vocabulary)
         self._reseeds: list[Reseed] = []
-        self._known_at_first = self._known = list(rows.state.reseeds)
+        # Of the reseeds before the trace, only each topic's latest can matter.
+        self._known_at_first = sorted({event.topic: event for event in rows.state.reseeds}.values(), key=WHEN)
+        self._known = self._known_at_first[-1:]
 
     def add(self, chunk: Chunk, mixtures: np.ndarray, scores: np.ndarray) -> None:
         self._parts.append((mixtures, scores))
-        self._keywords.add(chunk, self.rows.for_reading(chunk.numbering))
+        state = self.rows.for_reading(chunk.numbering)
+        seen = state.counts_of(np.minimum(chunk.arrays()[1], state.terms, dtype=np.intp))
+        self._keywords.add(chunk, seen, state.numdocs)
         self._note_reseeds((scores[:, -1] > 0) & self.learning)
         self.documents += len(chunk)
         if self._keys is not None:
@@ -195,15 +313,12 @@ class Recorder:
 
     def _note_reseeds(self, learned: np.ndarray) -> None:
         """Place the model's new reseeds among the latest documents. Its own count skips the empty ones."""
-        reseeds = list(self.rows.state.reseeds)
-        if reseeds != self._known:
+        if reseeds := reseeds_since(self.rows.state.reseeds, self._known):
             counts = self.rows.state.numdocs - learned.sum() + learned.cumsum() - learned
             self._reseeds += [
-                event._replace(document=self.documents + int(counts.searchsorted(event.document)))
-                for event in reseeds
-                if event not in self._known
+                event._replace(document=self.documents + int(counts.searchsorted(event.document))) for event in reseeds
             ]
-            self._known = reseeds
+            self._known = reseeds[-1:]
 
     def finish(self, labels: list[str], dtype: np.dtype) -> Trace:
         self._note_reseeds(np.zeros(0, bool))
@@ -216,4 +331,12 @@ class Recorder:
             reseeds=self._reseeds,
             keywords=self._keywords.finish(),
             _model_reseeds=(self._known_at_first, self._known),
+            prior_tokens=prior_tokens(self.rows.state.alpha, _sampled_responsibilities(self.rows.state)),
         )
+
+
+def _sampled_responsibilities(state: State) -> np.ndarray:
+    """p(topic | word) for tokens that are spread evenly over all that the model has learned."""
+    ends, size = np.r_[0, state.word_counts].cumsum(), tuning.INFORMATION_SAMPLE_TOKENS
+    words = ends[1:].searchsorted((np.arange(size) + 0.5) * ends[-1] / size)
+    return state.long_run[words, : state.num_topics]

@@ -33,6 +33,7 @@ def drawings(num_topics):
         "one topic": lambda ax: plots.top_words(model, topic, ax=ax),
         "prevalence": lambda ax: plots.prevalence(trace, times, topics=None if ax else range(num_topics), ax=ax),
         "bursts": lambda ax: plots.bursts(trace.bursts(times), ax=ax),
+        "effects": lambda ax: plots.effects(trace.effects({MARKUP: [MARKUP, "$a"] * 450}), ax=ax),
         "word_drift": lambda ax: plots.word_drift(model, topic, 5, ax=ax),
         "topic_history": lambda ax: plots.topic_history(model, topic, ax=ax),
         "transitions": lambda ax: plots.transitions(TmLdaModel(model, corpus), ax=ax),
@@ -58,6 +59,7 @@ def assert_rows_apart(ax):
         "one topic",
         "prevalence",
         "bursts",
+        "effects",
         "word_drift",
         "topic_history",
         "transitions",
@@ -96,6 +98,38 @@ def test_prevalence_shows_the_topics_that_change():
     trace = trace_of(documents_on(np.r_[random_themes(300, 4), [6] * 50, [5] * 50]))
     ax = plots.prevalence(trace, ax=pyplot.subplots(figsize=(6, 0.45))[1])
     assert [label.get_text() for label in ax.get_yticklabels()] == [trace.labels[6], trace.labels[5]]
+
+
+def test_a_peak_that_is_cut_off_is_marked_and_given_in_full():
+    trace, years = trace_of(documents_on(np.r_[[0, 1] * 100, 0]), range(201)), [2020] * 200 + [2021]
+    ax, (usual, peak) = plots.prevalence(trace, years, "year", topics=[0]), trace.prevalence(years, "year").iloc[:, 0]
+    assert ax.texts[0].get_text() == f"{peak:.1%}, cut at {usual:.1%}"
+    assert len(ax.lines[0].get_xdata()) == 1
+
+
+def test_effects_are_drawn_in_order_with_their_intervals():
+    themes = random_themes(400)
+    trace, groups = trace_of(documents_on(themes)), np.where((themes == 2) | (np.arange(400) % 3 == 0), "yes", "no")
+    frame = trace.effects({"year": range(400), "vote": groups}).assign(recurs=lambda rows: rows.topic != 2)
+    ax, rows = plots.effects(frame, "vote[T.yes]", [5, 2]), frame.set_index(["term", "topic"]).loc["vote[T.yes]"]
+    assert [label.get_text() for label in ax.get_yticklabels()] == [f"{trace.labels[2]} †", trace.labels[5]]
+    np.testing.assert_allclose(np.array(ax.collections[0].get_segments())[..., 0] / 100, rows.loc[[2, 5], "low":"high"])
+    assert ax.get_xlabel().startswith("yes minus no")
+    assert "unit of year" in plots.effects(frame).get_xlabel()
+    with pytest.raises(ValueError, match="'year'"):
+        plots.effects(frame, "vote")
+
+
+def test_prevalence_draws_the_intervals_of_its_own_periods():
+    trace = trace_of(documents_on(random_themes(400, 2)))
+    low, high = trace.prevalence_intervals(by=200)
+    (band,) = plots.prevalence(trace, by=200, topics=[1], intervals=(low, high)).collections
+    ends = (
+        (0.45 - np.unique(band.get_paths()[0].vertices[:, 1])) / 0.9 * 1.5 * trace.prevalence(by=200).iloc[:, 1].max()
+    )
+    np.testing.assert_allclose(ends[::-1], np.sort([*low.iloc[:, 1], *high.iloc[:, 1]]))
+    with pytest.raises(ValueError, match="other periods"):
+        plots.prevalence(trace, by=100, intervals=(low, high))
 
 
 def test_the_timeline_marks_segments_and_bins_long_traces():

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from gensim.corpora import Dictionary
 from streams import numbered_words
-from themes import THEMES, documents_on, random_themes, theme_of, trace_of
+from themes import THEMES, WORDS, documents_on, random_themes, theme_of, trace_of
 
 from gensim_stlda import StreamingLdaModel, Trace
 from gensim_stlda.analysis.keywords import PER_DOCUMENT
@@ -128,8 +128,9 @@ def test_documents_before_a_reseed_never_take_the_new_label():
     assert trace.to_frame().label.tolist() == ["2 (before reseeding)"] * 15 + [trace.labels[2]] * 15
     shares = trace.prevalence(by=10)
     np.testing.assert_allclose(
-        shares.iloc[:, 2], [np.nan, trace.topics[15:20, 2].mean(), trace.topics[20:, 2].mean()], 1e-5
+        shares.iloc[:, 2], [np.nan, trace.topics[15:20, 2].sum() / 10, trace.topics[20:, 2].mean()], 1e-5
     )
+    assert shares.sum(axis=1).max() <= 1 + 1e-6
     assert shares.drop(columns=trace.labels[2]).notna().all(axis=None)
 
 
@@ -148,6 +149,33 @@ def test_joining_records_reseeds_within_and_between_batches():
     first = model.trace(corpus)
     model.update(corpus)
     assert Trace.concatenate([first, model.trace(corpus)]).reseeds == [Reseed(1, 10, 0), Reseed(2, 13, 0)]
+
+
+def test_a_trace_keeps_little_of_a_long_record_of_reseeds():
+    model, corpus = StreamingLdaModel(documents_on(random_themes(3000), length=2), 4, passes=1), documents_on([0])
+    model.alignment.state.reseeds = [Reseed(document % 4, document, 0) for document in range(3000)]
+    batches = [model.trace(corpus) for _ in range(3)]
+    assert len(pickle.dumps(batches[0])) < 5000
+    assert Trace.concatenate(batches).reseeds == []
+
+
+def test_topics_may_have_the_same_name():
+    trace = replace(trace_of(documents_on([0, 1, 2])), labels=["war", "war", *"abcdef"])
+    assert trace.to_frame().label.tolist() == ["war", "war", "a"]
+
+
+def test_typical_documents_are_pure_long_enough_and_not_copies():
+    pure, oddity = documents_on([3] * 4, length=12), [(3 * WORDS, 1)]
+    mixed = [a + b for a, b in zip(documents_on([3] * 20, 9, 1), documents_on([4] * 20, 9), strict=True)]
+    near_copies = [pure[0][:place] + pure[0][place + 1 :] for place in range(8)] * 30
+    trace = trace_of([*mixed, oddity, [], *pure, *near_copies], range(266), alpha=0.01)
+    first, *others = trace.typical_documents(3, 4)
+    assert first == 22 or first > 25
+    assert sorted(others) == [23, 24, 25]
+    assert min(replace(trace, reseeds=[Reseed(3, 24, 0)]).typical_documents(3, 99)) == 24
+    assert trace_of([[]]).typical_documents(0) == trace_of([]).typical_documents(0) == []
+    with pytest.raises(ValueError, match="from 0 to 7"):
+        trace.typical_documents(8)
 
 
 def test_labels_are_those_of_the_topics():

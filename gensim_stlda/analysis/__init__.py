@@ -1,1 +1,1 @@
-"""The answers behind `Trace`: prevalence, segments and bursts."""
+"""The answers behind `Trace`, as functions of arrays. Nothing here imports a model, a state or `Trace`."""

@@ -1,4 +1,4 @@
-"""A few words of each traced document, which is all that segments and bursts need of its text."""
+"""A few words of each traced document, which is all that segments, bursts and typical documents need of its text."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,11 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from .._core.io.chunk import Chunk
-from ..data.vocabulary import Numbering, Vocabulary
-from ..state import State
+from ..data.vocabulary import Numbering, Vocabulary, as_text
+from . import tuning
 
 PER_DOCUMENT = 16
-RARE = 20  # Words seen less often than this are all about equally telling.
 
 
 @dataclass(eq=False)
@@ -47,11 +46,12 @@ class KeywordCollector:
         self._unnamed: list[np.ndarray] = []
         self._named: list[Keywords] = []
 
-    def add(self, chunk: Chunk, state: State) -> None:
+    def add(self, chunk: Chunk, seen: np.ndarray, documents: int) -> None:
+        """`seen` is how often the word of each of the chunk's entries has occurred, in this many documents."""
         if chunk.numbering is not self._numbering:
             self._name()
             self._numbering = chunk.numbering
-        self._unnamed.append(_best_words(chunk, state))
+        self._unnamed.append(_best_words(chunk, seen.astype(np.float32), documents))
 
     def finish(self) -> Keywords:
         self._name()
@@ -67,19 +67,18 @@ class KeywordCollector:
         if self._numbering is None or self._numbering is self._vocabulary.numbering():
             words = self._vocabulary.words(ids)
         else:
-            old_words = {i: word for word, i in self._numbering.items()}
+            old_words = {i: as_text(word) for word, i in self._numbering.items()}
             words = [old_words.get(i, str(i)) for i in ids]
         ranks = used.cumsum(dtype=np.int32) - 1
         ranks[-1] = -1
         self._named.append(Keywords(ranks[table], words))
 
 
-def _best_words(chunk: Chunk, state: State) -> np.ndarray:
+def _best_words(chunk: Chunk, seen: np.ndarray, documents: int) -> np.ndarray:
     """Each document's word ids of highest tf-idf."""
     ends, ids, counts = chunk.arrays()
     sizes = np.diff(ends)
-    seen = state.counts_of(np.minimum(ids, state.terms, dtype=np.intp)).astype(np.float32)
-    scores = counts * np.log1p((state.numdocs + 1) / (seen + RARE))
+    scores = counts * np.log1p((documents + 1) / (seen + tuning.KEYWORD_RARE_COUNT))
     # Near ties are broken at random. Otherwise a word would come and go as its count crept past another's.
     jitter = np.random.default_rng(len(ids)).integers(8, size=len(ids), dtype=np.uint8)
     # One sort of plain integers ranks every document's words: 22 bits of document, 12 of falling score, 29 of id.

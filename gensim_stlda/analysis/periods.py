@@ -8,6 +8,7 @@ from scipy import sparse
 
 from ..limits import check_whole
 from ..text.timestamps import parse_times
+from . import tuning
 
 # For each period: NumPy's unit, how many of them it spans, and a shift that starts weeks on Monday.
 CALENDAR = {
@@ -20,8 +21,6 @@ CALENDAR = {
     "year": ("Y", 1, 0),
     "decade": ("Y", 10, 0),
 }
-MOST_CHOSEN = 300  # Periods, when the choice is ours.
-FEWEST_DOCUMENTS = 25  # In a period of our choice, on average.
 
 By = str | int | None
 
@@ -51,7 +50,9 @@ def group(times: Any, by: By, has_words: np.ndarray) -> Periods:
     if times is None:
         if isinstance(by, str):
             raise ValueError(f"by={by!r} needs times, one for each document. Without them, by is a number of documents")
-        by = max(-(-documents // MOST_CHOSEN), FEWEST_DOCUMENTS) if by is None else check_whole("by", by, 1, 2**62)
+        if by is None:
+            by = max(-(-documents // tuning.MOST_CHOSEN_PERIODS), tuning.FEWEST_DOCUMENTS_IN_A_PERIOD)
+        by = check_whole("by", by, 1, 2**62)
         counted, numbers = has_words, np.flatnonzero(has_words) // by
     else:
         if by is not None and by not in CALENDAR:
@@ -77,8 +78,8 @@ def _numbers(times: np.ndarray, by: str) -> np.ndarray:
 
 
 def _choose(times: np.ndarray) -> str:
-    most, distinct = np.clip(len(times) // FEWEST_DOCUMENTS, 12, MOST_CHOSEN), np.unique(times)
+    filled, distinct = len(times) // tuning.FEWEST_DOCUMENTS_IN_A_PERIOD, np.unique(times)
+    most = np.clip(filled, tuning.FEWEST_CHOSEN_PERIODS, tuning.MOST_CHOSEN_PERIODS)
     sizes = {by: len(np.unique(_numbers(distinct, by))) for by in CALENDAR}
     finest = max((size for size in sizes.values() if size <= most), default=sizes["decade"])
-    # Yearly speeches fill as many hours as years, and belong in years.
-    return next(by for by in reversed(CALENDAR) if sizes[by] >= 0.8 * finest)
+    return next(by for by in reversed(CALENDAR) if sizes[by] >= tuning.LONGER_PERIOD_SHARE * finest)

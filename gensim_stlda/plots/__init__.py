@@ -3,6 +3,7 @@
 A new figure grows with the number of rows. On your own axes, a plot that chooses its rows shows as many as fit.
 """
 
+from .comparisons import effects
 from .curves import perplexity, roc
 from .matrices import topic_history, transitions
 from .timelines import bursts, dependency, prevalence
@@ -11,6 +12,7 @@ from .words import top_words, word_drift
 __all__ = [
     "bursts",
     "dependency",
+    "effects",
     "perplexity",
     "prevalence",
     "roc",

@@ -16,11 +16,11 @@ def topic_history(model: Any, topic: int, topn: int = 10, ax: "Axes | None" = No
     """A topic's words through the stream: the `topn` of each period, in the order in which they mattered."""
     (topic,) = check_topics(topic, model.num_topics)
     periods = model.topic_history(topic, TOP_WORDS)
-    chances = [dict(period.words) for period in periods]
+    probabilities = [dict(period.words) for period in periods]
     words = list(dict.fromkeys(word for period in periods for word, _ in period.words[:topn]))
     if not words:
         raise ValueError(f"topic {topic} has no history yet. The model must learn some documents first")
-    table = np.array([[chance.get(word, 0) for chance in chances] for word in words])
+    table = np.array([[known.get(word, 0) for known in probabilities] for word in words])
     rows = np.argsort(-table.sum(axis=1), kind="stable")[: rows_that_fit(ax, 40)]
     rows = rows[np.argsort(table[rows] @ np.arange(len(periods)) / table[rows].sum(axis=1), kind="stable")]
     ax = axes(ax, 8, 1.4 + ROW_INCHES * len(rows))

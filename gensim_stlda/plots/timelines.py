@@ -9,11 +9,12 @@ import numpy as np
 from .._core.io.reader import gaps_as_none
 from ..analysis.bursts import Burst
 from ..analysis.periods import By, group
-from ..analysis.prevalence import topic_sums
+from ..analysis.prevalence import mean_shares, period_rows
 from ..analysis.segments import Segment
 from ..extras import require
 from ..limits import check_whole
 from ..trace import Trace
+from . import tuning
 from .canvas import BLUE, FONT_SIZE, GREY, RED, ROW_INCHES, axes, check_topics, count, legend, name_rows, rows_that_fit
 
 if TYPE_CHECKING:
@@ -21,21 +22,31 @@ if TYPE_CHECKING:
 
 MOST_BARS = 600  # Beyond this, documents are drawn in bins.
 MOST_CUTS = 150
-SOLID_PERIOD = 0.2  # Of the median period's documents. Thinner periods are noise, and do not set a row's scale.
 EVERY_KEY: Any = ...
 
 
-def prevalence(trace: Trace, times: Any = None, by: By = None, topics: Any = None, ax: "Axes | None" = None) -> "Axes":
+def prevalence(
+    trace: Trace,
+    times: Any = None,
+    by: By = None,
+    topics: Any = None,
+    ax: "Axes | None" = None,
+    *,
+    intervals: Any = None,
+) -> "Axes":
     """Topics' shares through time, a row for each, scaled to its own peak.
 
     `times` and `by` are as in :meth:`.Trace.prevalence`. Without `topics`, it shows the twelve that change most.
+
+    :param intervals: The result of :meth:`.Trace.prevalence_intervals` for the same periods, to draw as bands.
     """
     periods = group(times, by, trace.tokens > 0)
     if not len(periods):
         raise ValueError("there is nothing to draw: no document has both words and a time")
-    sums, documents = topic_sums(trace, periods.of_document, len(periods))
-    shares = sums / np.where(documents, documents, np.nan)
-    solid = np.where(documents >= SOLID_PERIOD * np.median(documents.max(axis=1)), np.nan_to_num(shares), 0)
+    shares = mean_shares(trace.topics, trace.births, periods.of_document, len(periods))
+    documents = np.bincount(periods.of_document + 1)[1:, None] * ~np.isnan(shares)
+    sums = documents * np.nan_to_num(shares)
+    solid = np.where(documents >= tuning.SOLID_PERIOD * np.median(documents.max(axis=1)), np.nan_to_num(shares), 0)
     if topics is None:
         usual = sums.sum(axis=0) / np.maximum(documents.sum(axis=0), 1)
         change = np.nansum(sums * np.log((shares + 1e-9) / (usual + 1e-9)), axis=0)
@@ -46,14 +57,32 @@ def prevalence(trace: Trace, times: Any = None, by: By = None, topics: Any = Non
 
     # Each period is a step from its start to its end, and a gap in the stream is left blank.
     edges = np.union1d(periods.numbers, periods.numbers + 1)
-    steps = np.full((len(edges), len(chosen)), np.nan)
-    steps[edges.searchsorted(periods.numbers)] = shares[:, chosen]
     x = periods.start(edges).repeat(2)[1:]
-    peaks = [solid[:, topic].max() or np.nan_to_num(shares[:, topic]).max() for topic in chosen]
-    for row, (heights, peak) in enumerate(zip(steps.T, peaks, strict=True)):
-        tops = row + 0.45 - 0.9 * np.minimum(heights.repeat(2)[:-1] / (peak or 1), 1)
-        ax.fill_between(x, row + 0.45, tops, color=BLUE, linewidth=0.4)
-        _note(ax, row, f"{peak:.1%}")
+    steps = np.full((3, len(edges), len(chosen)), np.nan)  # The shares, and their intervals' ends.
+    steps[0, edges.searchsorted(periods.numbers)] = shares[:, chosen]
+    if intervals is not None:
+        starts = periods.start(periods.numbers)
+        if not np.array_equal(intervals[0].index, period_rows(periods, len(trace.labels))[1]):
+            raise ValueError("the intervals are for other periods. Give prevalence_intervals the same times and by")
+        steps[1:, edges.searchsorted(periods.numbers)] = [end.loc[starts].to_numpy()[:, chosen] for end in intervals]
+    peaks = np.nan_to_num(shares[:, chosen]).max(axis=0)
+    scales = [solid[:, topic].max() or peak for topic, peak in zip(chosen, peaks, strict=True)]
+    room = 1 if intervals is None else tuning.ROOM_FOR_INTERVALS
+    for row, (scale, peak) in enumerate(zip(scales, peaks, strict=True)):
+        top, low, high = (
+            row + 0.45 - 0.9 * np.minimum(steps[..., row].repeat(2, axis=1)[:, :-1] / (room * scale or 1), 1)
+        )
+        if intervals is None:
+            ax.fill_between(x, row + 0.45, top, color=BLUE, linewidth=0.4)
+        else:
+            ax.axhline(row + 0.45, color="0.8", linewidth=0.5)
+            ax.fill_between(x, low, high, color=BLUE, alpha=0.25, linewidth=0)
+            ax.plot(x, top, color=BLUE, linewidth=1)
+        # A period with few documents may rise past the scale. It is cut off there, and marked.
+        if len(cut := np.flatnonzero(steps[0, :, row] > room * scale)):
+            middles = x[2 * cut] + (x[2 * cut + 1] - x[2 * cut]) / 2
+            ax.plot(middles, np.full(len(cut), row - 0.4), "^", color=RED, markersize=3)
+        _note(ax, row, f"{peak:.1%}" + (f", cut at {room * scale:.1%}" if len(cut) else ""))
     _note(ax, -0.5, "peak", "bottom")
     name_rows(ax, [trace.labels[topic] for topic in chosen])
     ax.set_xlim(x[0], x[-1])
