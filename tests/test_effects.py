@@ -156,6 +156,14 @@ def test_every_spelling_gives_the_same_effects(trace, table):
     pd.testing.assert_frame_equal(trace.effects(with_author, formula="side"), trace.effects(table.side))
 
 
+def test_a_formula_may_transform_its_covariates(trace, table):
+    curved = trace.effects(table.assign(unused=None), formula="side + poly(`my age`, 2)")
+    expected = trace.effects(table.assign(square=table["my age"] ** 2))
+    np.testing.assert_allclose(curved.high[: 2 * THEMES], expected.high[: 2 * THEMES])
+    turned = trace.effects(table, formula="C(side, contr.treatment('b'))")
+    np.testing.assert_allclose(turned.estimate[:THEMES], -trace.effects(table.side).estimate[:THEMES])
+
+
 def test_times_count_in_years(trace):
     years = np.arange(240) + 1800
     for times in [date(year, 1, 1) for year in years], years.astype(str).astype("datetime64[s]"):

@@ -1,5 +1,6 @@
 """What users know about each document, as a design matrix, as groups and as clusters."""
 
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
@@ -59,7 +60,9 @@ def design_matrix(covariates: Any, formula: str | None, has_words: np.ndarray) -
         parsed = formulaic.Formula(formula or " + ".join(f"`{name}`" for name in columns))
         if hasattr(parsed, "lhs"):
             raise ValueError(f"the topics' shares are the outcome, so leave the left side and the ~ out of {formula!r}")
-        used = [name for name in columns if formula is None or name in parsed.required_variables]
+        # formulaic's own list of variables misses those in transforms such as bs(year).
+        mentioned = {name.strip("`") for name in re.findall(r"`[^`]*`|[\w.]+", formula or "")}
+        used = [name for name in columns if not formula or name in mentioned]
         if not used:
             raise ValueError(f"the formula {formula!r} names none of the covariates: {', '.join(columns)}")
         table = pandas.DataFrame({name: _covariate(columns[name], len(has_words), name, pandas) for name in used})
