@@ -1,16 +1,16 @@
 """What holds for every model, whatever it has learned."""
 
 import copy
-import gc
 import io
 import pickle
-import tracemalloc
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 from gensim.corpora import MmCorpus
 from gensim.matutils import corpus2csc
-from streams import assert_same_model, planted_stream
+from streams import assert_same_model
 
 from gensim_stlda import DocumentError
 
@@ -145,13 +145,39 @@ def test_seeds_differ(make, planted):
     assert not np.allclose(first, second)
 
 
+@pytest.mark.parametrize("seed", range(4))
+def test_the_bound_is_finite_and_below_zero_for_any_legal_priors(model_class, seed):
+    random = np.random.default_rng(seed)
+
+    def documents(number):
+        counts = random.choice([0, 0, 1e-19, 1e-6, 1, 1e4, 1e8], (number, 3))
+        return [list(enumerate(row)) for row in counts.tolist()]
+
+    for _ in range(60):
+        alpha = ["auto", 0, random.choice([0, 1e-4, 1, 1e9], 20)][random.integers(3)]
+        eta = ["auto", 0, 1e9, random.choice([0, 1e-4, 1, 1e9], (20, 3))][random.integers(4)]
+        options = {"alpha": alpha, "eta": eta, "half_life": [None, 1][random.integers(2)], "random_state": 0}
+        model = model_class(documents(20), 20, dict(enumerate("abc")), passes=2, **options)
+        assert -np.inf < model.bound(documents(5)) < 1e3  # Its terms reach 1e10, and are rounded.
+
+
+ENDLESS_STREAM = """
+import sys, numpy, psutil, gensim_stlda
+
+words = numpy.random.default_rng(0).integers(400, size=(2000, 6)).tolist()
+corpus = [[(word, 1) for word in row] for row in words]
+model = getattr(gensim_stlda, sys.argv[1])(num_topics=8, max_keys=50, passes=1, random_state=0)
+for lap in range(60):
+    model.workers = 1 + lap % 2
+    model.update(corpus, keys=range(2000 * lap, 2000 * (lap + 1)))
+    model.trace(corpus[:200])
+    for bow in corpus[:50]:
+        model.observe(bow), model.predict_words(bow), model[bow]
+    print(psutil.Process().memory_info().rss)
+"""
+
+
 def test_memory_does_not_grow_with_the_stream(model_class):
-    stream = planted_stream(documents=4000, length=8)
-    tracemalloc.start()
-    model, held = model_class(num_topics=8, id2word=stream.id2word, max_keys=50), []
-    for lap in range(10):
-        model.update(stream.corpus, keys=range(4000 * lap, 4000 * (lap + 1)))
-        gc.collect()
-        held.append(tracemalloc.get_traced_memory()[0])
-    tracemalloc.stop()
-    assert held[-1] < held[1] + 50_000
+    """The process is measured, since Python cannot trace what the engine allocates."""
+    sizes = subprocess.check_output([sys.executable, "-c", ENDLESS_STREAM, model_class.__name__]).split()
+    assert int(sizes[-1]) - int(sizes[9]) < 8 * 50 * 2000  # Less than one pointer for each document.

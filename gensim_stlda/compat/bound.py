@@ -1,5 +1,6 @@
 """The variational lower bound on a corpus's log-likelihood, term for term as gensim defines it."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -15,21 +16,27 @@ from ..state.priors import SMALLEST
 MAX_REFINEMENTS = 30
 SETTLED_GAIN = 3e-4  # Nats per token in one step.
 UNDERFLOW = 1e-200
+LOST_IN_ROUNDING = 1e-3  # The running total of a topic that is this much smaller than the mean is not trusted.
 
 
-def _prior_of_new_words(state: State) -> np.ndarray:
-    """For each topic, the prior of the words that the dictionary has gained since the model last learned."""
-    if state.num_terms == state.terms:
-        return np.zeros(state.num_topics)
-    blank = state.engine.topics.chances(np.array([state.terms], np.intp))[:, 0]
-    return (state.num_terms - state.terms) * state.lambda_totals() * blank
+def _cells(state: State, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The counts and the priors of these words (rows) under each topic. λ is their sum."""
+    counts = state.long_run[words, : state.num_topics] * state.counts_of(words)[:, None].astype(np.float32)
+    return np.maximum(counts, 0), np.maximum(state.prior_of(words), SMALLEST**2, dtype=np.float32)
 
 
-def expected_log_probabilities(state: State, words: np.ndarray) -> np.ndarray:
-    """E[log β] for each of these words (rows) under each topic."""
-    totals = state.lambda_totals()
-    probabilities = np.ascontiguousarray(state.engine.topics.chances(words.astype(np.intp)).T)
-    return digamma(probabilities * totals) - digamma(totals + _prior_of_new_words(state))
+def _blocks(state: State, words: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    return (_cells(state, part) for part in np.array_split(words, len(words) * state.num_topics // 2**18 + 1))
+
+
+def _totals(state: State) -> tuple[np.ndarray, np.ndarray]:
+    """Each topic's counts and prior, summed over every word that the dictionary has."""
+    totals, tokens = state.lambda_totals(), state.topic_tokens
+    priors = np.maximum(totals - tokens, SMALLEST)  # Huge counts can round a tiny prior away.
+    if not totals.min() > LOST_IN_ROUNDING * totals.mean():
+        sums = [np.sum(block, axis=1, dtype=float) for block in _blocks(state, np.arange(state.terms))]
+        tokens, priors = np.sum(sums, axis=0)
+    return tokens, priors + (state.num_terms - state.terms) * _cells(state, np.array([state.terms]))[1][0].astype(float)
 
 
 class LogProbabilities:
@@ -37,13 +44,15 @@ class LogProbabilities:
 
     def __init__(self, state: State) -> None:
         self.state, self.mark = state, state.mark()
+        self._of_totals = digamma(np.add(*_totals(state)))
         self._table = np.empty((state.terms + 1, state.num_topics), np.float32)
         self._known = np.zeros(state.terms + 1, bool)
 
     def of(self, words: np.ndarray) -> np.ndarray:
         rows = np.minimum(words, self.state.terms)  # The last row stands for every word that is not yet learned.
         new = np.unique(rows[~self._known[rows]])
-        self._table[new], self._known[new] = expected_log_probabilities(self.state, new), True
+        expected = digamma(np.add(*_cells(self.state, new), dtype=float)) - self._of_totals
+        self._table[new], self._known[new] = np.minimum(expected, 0), True
         return self._table[rows].astype(float)
 
 
@@ -83,15 +92,8 @@ def document_terms(log_probabilities: LogProbabilities, chunk: Chunk, gamma: np.
 
 def topic_terms(state: State) -> float:
     """The topics' part: minus the divergence of their posterior from their prior."""
-    totals, tokens = state.lambda_totals() + _prior_of_new_words(state), state.topic_tokens
-    prior_totals = np.maximum(totals - tokens, SMALLEST)  # Huge counts can round a tiny prior away.
-    score = _total_terms(tokens, prior_totals)
-    word_counts = state.word_counts
-    seen = np.flatnonzero(word_counts)
-    for words in np.array_split(seen, len(seen) * state.num_topics // 2**18 + 1):
-        counts = state.long_run[words, : state.num_topics] * word_counts[words, None].astype(np.float32)
-        score += cell_terms(counts, state.prior_of(words))
-    return score
+    seen = np.flatnonzero(state.word_counts)
+    return _total_terms(*_totals(state)) + sum(cell_terms(*block) for block in _blocks(state, seen))
 
 
 def _total_terms(counts: np.ndarray, priors: np.ndarray) -> float:
