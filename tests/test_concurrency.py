@@ -2,9 +2,11 @@
 
 import copy
 import io
+import multiprocessing
 import pickle
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -13,6 +15,7 @@ from gensim.corpora import Dictionary
 from streams import assert_same_model
 
 from gensim_stlda import DocumentError
+from gensim_stlda.saving import locks
 
 
 @pytest.fixture(autouse=True)
@@ -159,6 +162,54 @@ def test_no_word_is_missed_while_another_thread_adds_them(model_class, plain):
     assert {word for word, _ in model.show_topic(0, 20_000)} == {f"w{i}" for i in range(20_000)}
     model.id2word = {i: f"w{19_999 - i}" for i in range(20_000)}
     assert word_counts(model).sum() == pytest.approx(model.num_updates)
+
+
+needs_fork = pytest.mark.skipif("fork" not in multiprocessing.get_all_start_methods(), reason="there is no fork here")
+
+
+def assert_works_in_a_forked_child(work):
+    child = multiprocessing.get_context("fork").Process(target=work)
+    child.start()
+    child.join(60)
+    child.kill()
+    assert child.exitcode == 0
+
+
+@needs_fork
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_child_forked_during_an_update_gets_a_whole_model(model_class, planted, workers):
+    corpus = [[(word, 1) for word in range(start, 400, 40)] for start in range(40)] * 50
+    model = model_class(corpus, 8, planted.id2word, passes=1, workers=workers)
+
+    def use():
+        assert model.num_updates % 2000 == 0
+        assert word_counts(model).sum() == pytest.approx(10 * model.num_updates, rel=1e-4)
+        with ThreadPoolExecutor(1) as pool:
+            pool.submit(model.update, corpus).result()
+        assert model.predict_words().sum() == pytest.approx(1, abs=1e-3)
+
+    meanwhile(lambda: [assert_works_in_a_forked_child(use) for _ in range(3)], lambda: model.update(corpus))
+
+
+@needs_fork
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_fork_lets_a_thread_that_holds_one_lock_take_another(order, monkeypatch):
+    monkeypatch.setattr(locks, "PATIENCE_SECONDS", 0.01)
+    outer, inner = sorted([locks.new_lock(), locks.new_lock()], key=hash)[::order]
+    holding, steps = threading.Event(), []
+
+    def nest():
+        with outer:
+            holding.set()
+            time.sleep(0.1)
+            with inner:
+                steps.append("done")
+
+    threading.Thread(target=nest).start()
+    holding.wait()
+    assert_works_in_a_forked_child(lambda: steps.remove("done"))
 
 
 def test_a_slow_upload_or_a_slow_corpus_holds_up_no_other_thread(model_class, planted):

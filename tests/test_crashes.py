@@ -4,7 +4,6 @@ import copy
 import errno
 import itertools
 import os
-import resource
 import select
 import signal
 import subprocess
@@ -20,7 +19,9 @@ from streams import assert_same_model
 from gensim_stlda import CopulaLdaModel
 from gensim_stlda.data import spool
 from gensim_stlda.saving import locations
-from gensim_stlda.training import maintenance as upkeep
+from gensim_stlda.training import learning
+
+resource = pytest.importorskip("resource", reason="these tests need fork and POSIX signals")
 
 # Python warns of forking while threads run. These children touch nothing that another thread can hold.
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -64,7 +65,7 @@ def save_until(step, stop, model, path):
     steps = itertools.count()
 
     def watch(frame, event, function):
-        acts = ("open", "flock", "chmod", "write", "close", "fsync", "replace", "unlink")
+        acts = ("open", "lockf", "chown", "chmod", "write", "close", "fsync", "replace", "unlink")
         if event == "c_call" and function.__name__ in acts and next(steps) == step:
             stop()
 
@@ -128,6 +129,14 @@ def test_two_saves_at_once_do_not_disturb_each_other(versions, tmp_path):
         assert os.listdir(tmp_path) == ["a.model"]
 
 
+def test_a_save_in_another_process_leaves_a_partial_file_that_is_in_use(versions, tmp_path):
+    def save_elsewhere():
+        assert exit_code(fork(lambda: (locations._being_written.clear(), versions[0].save(tmp_path / "b")))) == 0
+
+    save_until(10, save_elsewhere, versions[1], tmp_path / "a")
+    assert [saved_version(tmp_path / name, versions) for name in "ab"] == [1, 0]
+
+
 def test_ctrl_c_at_each_step_of_a_save_leaves_one_whole_file(versions, tmp_path):
     path = tmp_path / "a.model"
     versions[0].save(path)
@@ -189,17 +198,17 @@ def documents_learned(error):
 
 @pytest.mark.parametrize("call", ["update", "trace"])
 def test_ctrl_c_within_a_chunk_leaves_exactly_the_documents_that_it_reports(model_class, planted, monkeypatch, call):
-    corpus, attend = planted.corpus * 3, upkeep.attend
+    corpus, maintain = planted.corpus * 3, learning.maintain
     keys = [i // 3 for i in range(len(corpus))]
     model, expected = (model_class(None, 8, planted.id2word, random_state=0, max_keys=5) for _ in range(2))
 
-    def attend_and_interrupt(state, *args):
+    def maintain_and_interrupt(state, *args):
         if state.numdocs > 100:
             signal.raise_signal(signal.SIGINT)
-        attend(state, *args)
+        maintain(state, *args)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt) as caught:
-        patch.setattr(upkeep, "attend", attend_and_interrupt)
+        patch.setattr(learning, "maintain", maintain_and_interrupt)
         getattr(model, call)(corpus, keys=keys)
     learned = documents_learned(caught.value)
     assert 100 < learned < len(corpus)

@@ -9,8 +9,10 @@ import os
 import pickle
 import stat
 import sys
+import threading
 import types
 import weakref
+import zlib
 from itertools import pairwise
 from mmap import mmap as MemoryMap
 
@@ -77,9 +79,10 @@ def round_trip(request, tmp_path):
         ("a.gz", b"\x1f\x8b"),
         ("a.bz2", b"BZh"),
         ("a.xz", b"\xfd7z"),
+        ("A.GZ", b"\x1f\x8b"),
         ("話 #?" * 40, b"\x80"),
     ],
-    ids=["plain", "gz", "bz2", "xz", "long"],
+    ids=["plain", "gz", "bz2", "xz", "GZ", "long"],
 )
 @pytest.mark.parametrize("spell", [str, lambda path: path, lambda path: f"file://{path}"], ids=["str", "Path", "uri"])
 def test_a_model_is_one_file(model, tmp_path, name, first_bytes, spell):
@@ -112,6 +115,31 @@ def test_a_stream_that_trickles_is_read_whole(model):
     assert_same_model(type(model).load(Trickle()), model)
 
 
+@pytest.mark.parametrize("room", [100, 0, None])
+def test_an_unbuffered_file_gets_every_byte_or_the_save_fails(model, room):
+    kept = io.BytesIO()
+
+    class Reluctant(io.RawIOBase):
+        def write(self, data):
+            return room and kept.write(data[:room])
+
+    if room:
+        model.save(Reluctant())
+        assert_same_model(type(model).load(io.BytesIO(kept.getvalue())), model)
+    else:
+        with pytest.raises(BlockingIOError, match="incomplete"):
+            model.save(Reluctant())
+
+
+@pytest.mark.skipif(sys.platform == "win32" or os.geteuid() != 0, reason="only root can give a file away")
+def test_a_save_by_root_leaves_the_file_with_its_owner(model, tmp_path):
+    model.save(path := tmp_path / "a")
+    os.chown(path, 1234, 4321)
+    model.save(path)
+    assert (path.stat().st_uid, path.stat().st_gid) == (1234, 4321)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")
 def test_saving_over_a_file_keeps_its_permissions_and_its_links(model, tmp_path):
     (tmp_path / "real").write_bytes(b"old")
     (tmp_path / "real").chmod(0o640)
@@ -134,6 +162,50 @@ def test_bad_locations_are_named(model, tmp_path):
             model.save(wrong)
         with pytest.raises(TypeError, match="binary mode"):
             type(model).load(wrong)
+
+
+@pytest.fixture
+def ftp(tmp_path):
+    """The URI of a local server that keeps its files in `tmp_path`."""
+    servers = pytest.importorskip("pyftpdlib.servers")
+    from pyftpdlib import authorizers, handlers, ioloop
+
+    class Handler(handlers.FTPHandler):
+        authorizer = authorizers.DummyAuthorizer()
+
+    Handler.authorizer.add_user("dummy", "dummy", str(tmp_path), perm="elrw")
+    server, stop = servers.FTPServer(("127.0.0.1", 0), Handler, ioloop.IOLoop()), threading.Event()
+
+    def serve():
+        while not stop.is_set():
+            server.ioloop.loop(0.02, blocking=False)
+
+    (thread := threading.Thread(target=serve)).start()
+    yield f"ftp://dummy:dummy@127.0.0.1:{server.address[1]}"
+    stop.set()
+    thread.join()
+    server.close_all()
+
+
+@pytest.fixture
+def failing_compressor(monkeypatch):
+    def fail(*_):
+        raise zlib.error("the compressor failed")
+
+    return lambda: monkeypatch.setattr(gzip.GzipFile, "write", fail)
+
+
+@pytest.mark.parametrize("name", ["news", "news.gz"])
+def test_a_save_over_ftp_that_cannot_be_made_ready_leaves_the_old_model(model, ftp, name, failing_compressor):
+    model.save(f"{ftp}/{name}")
+    model.log = sys.stdout
+    with pytest.raises(TypeError, match="Nothing was saved"):
+        model.save(f"{ftp}/{name}")
+    if name.endswith(".gz"):
+        failing_compressor()
+        with pytest.raises(zlib.error):
+            model.save(f"{ftp}/{name}", ignore="log")
+    assert_same_model(type(model).load(f"{ftp}/{name}"), model)
 
 
 @pytest.fixture(scope="module")
@@ -193,6 +265,14 @@ def test_a_failed_save_to_s3_leaves_the_old_model(model, planted, s3, uri, monke
     assert_same_model(type(model).load(uri), model)
     with pytest.raises(OSError, match="mmap=None"):
         type(model).load(uri, mmap="r")
+
+
+def test_a_compressor_that_fails_commits_nothing_to_s3(model, s3, failing_compressor):
+    model.save("s3://models/packed.gz")
+    failing_compressor()
+    with pytest.raises(zlib.error):
+        model.save("s3://models/packed.gz")
+    assert_same_model(type(model).load("s3://models/packed.gz"), model)
 
 
 def test_credentials_in_a_uri_are_neither_saved_nor_logged(model, s3, caplog):
@@ -257,9 +337,13 @@ def test_a_mapped_model_learns_without_altering_its_file(model, planted, tmp_pat
     assert (tmp_path / "mapped").read_bytes() == before
 
     other = type(model).load(tmp_path / "mapped", mmap="r")
-    served.save(tmp_path / "mapped")
+    if sys.platform == "win32":
+        with pytest.raises(PermissionError, match="mmap"):
+            served.save(tmp_path / "mapped")
+    else:
+        served.save(tmp_path / "mapped")
     assert_same_model(other, model)
-    assert_same_model(type(model).load(tmp_path / "mapped"), served)
+    assert_same_model(type(model).load(tmp_path / "mapped"), model if sys.platform == "win32" else served)
 
 
 def test_a_compressed_file_cannot_be_mapped(model, tmp_path):
@@ -390,15 +474,17 @@ def test_a_missing_class_is_named(model, monkeypatch):
         patch.setitem(sys.modules, "newsroom", module)
         model.observe([(0, 1)], key=module.Desk("sport"))
         data = saved(model)
-    with pytest.raises(ModelFileError, match="newsroom"):
-        type(model).load(io.BytesIO(data))
+    with pytest.raises(ModelFileError, match=r"newsroom\.Desk, which this program must define"):
+        type(model).load(io.BytesIO(data), trusted=True)
 
 
 def places_in(data):
     return [*range(1, storage.PREFIX.size + 2), *np.linspace(100, len(data) - 1, 60, dtype=int)]
 
 
-@pytest.mark.parametrize(("name", "mmap"), [("a", None), ("a", "r"), ("a.gz", None), ("a.bz2", None), ("a.xz", None)])
+@pytest.mark.parametrize(
+    ("name", "mmap"), [("a", "r"), *((f"a{end}", None) for end in ("", ".gz", ".bz2", ".xz", ".zst"))]
+)
 def test_a_file_cut_or_changed_anywhere_is_refused_or_unharmed(model_class, planted, tmp_path, name, mmap):
     model = model_class([[(word % 30, count) for word, count in bow] for bow in planted.corpus[:80]], 3)
     model.save(tmp_path / name)

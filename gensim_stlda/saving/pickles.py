@@ -21,8 +21,10 @@ def _names(modules: dict[str, str]) -> frozenset[str]:
 # A pickle may call these. Each only makes a value from its arguments.
 VALUES = _names(
     {
-        "builtins": "bool bytearray bytes complex dict float frozenset int list object range set slice str tuple",
+        "builtins": "bool bytearray bytes complex dict float frozenset int list object range set slice str tuple "
+        "long unicode xrange",
         "_codecs": "encode",
+        "re": "_compile",
         "collections": "Counter OrderedDict defaultdict deque",
         "datetime": "date datetime time timedelta timezone",
         "decimal": "Decimal",
@@ -36,7 +38,8 @@ VALUES = _names(
         "numpy.random.bit_generator": "SeedSequence __pyx_unpickle_SeedSequence",
         "pandas._libs.tslibs.timestamps": "_unpickle_timestamp",
         "pandas._libs.tslibs.timedeltas": "_timedelta_unpickle",
-        "pandas._libs.tslibs.period": "_unpickle_period",
+        "pandas": "Period",
+        "pandas._libs.tslibs.period": "Period",
         "pandas._libs.tslibs.offsets": "Day Hour Minute MonthEnd QuarterEnd Second Week YearEnd",
     }
 )
