@@ -1,6 +1,6 @@
 """Finds the windows in which a series of counts stands above its own history."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -22,13 +22,26 @@ class Surge(NamedTuple):
     usual: float
 
 
+def evidence(count: Any, size: Any, other: Any, other_size: Any) -> np.ndarray:
+    """The log-likelihood ratio of two Poisson rates against one, or 0 unless `count / size` is the higher."""
+    rate, usual, both = count / size, other / np.maximum(other_size, 1), (count + other) / (size + other_size)
+    return (rate > usual) * (xlogy(count, rate) + xlogy(other, usual) - xlogy(count + other, both))
+
+
 def find_surges(
-    counts: sparse.csr_array, exposure: np.ndarray, numbers: np.ndarray, least_noise: np.ndarray, bar: float
+    counts: sparse.csr_array,
+    exposure: np.ndarray,
+    numbers: np.ndarray,
+    least_noise: np.ndarray,
+    bar: float,
+    least_history: int = HISTORY,
+    widest: int | None = None,
 ) -> list[Surge]:
     """Each row's best windows that score above `bar` and do not overlap.
 
     `counts` is series by periods, `exposure` the periods' documents, and `numbers` their places in the calendar.
-    The score is the log-likelihood ratio for two Poisson rates against one, divided by the series' noise.
+    The score is the `evidence` divided by the series' noise. A window spans up to `widest` periods, by default a fifth
+    of them all.
     """
     periods = len(exposure)
     if periods < 2 or not counts.nnz:
@@ -39,19 +52,19 @@ def find_surges(
     cells = rows * periods + firsts
     total, exposed = np.r_[0, counts.data.cumsum(dtype=float)], np.r_[0, exposure.cumsum()]
     best = np.zeros((4, len(cells)))  # For the window that starts at each cell: score, stop, rate and usual rate.
-    for width in _widths(numbers):
+    for width in _widths(widest or max((numbers[-1] - numbers[0] + 1) // 5, 1)):
         ends = cells.searchsorted(rows * periods + numbers.searchsorted(numbers + width)[firsts])
         at = np.flatnonzero(total[ends] - total[:-1] >= MIN_COUNT)
         row, first, stop = rows[at], firsts[at], firsts[ends[at] - 1] + 1
         count, size = total[ends[at]] - total[at], exposed[stop] - exposed[first]
         # Where the past is too short, the periods after the window stand in for it.
-        history = np.maximum(HISTORY, 4 * (stop - first))
+        history = np.maximum(least_history, 4 * (stop - first))
         low = np.maximum(first - history, 0)
         high = np.minimum(stop + history - (first - low), periods)
         around = total[cells.searchsorted(row * periods + high)] - total[cells.searchsorted(row * periods + low)]
         other, other_size = np.maximum(around - count, 0), exposed[high] - exposed[low] - size
         rate, usual = count / size, other / np.maximum(other_size, 1)
-        scores = (xlogy(count, rate) + xlogy(other, usual) - xlogy(around, around / (size + other_size))) / noise[row]
+        scores = evidence(count, size, other, other_size) / noise[row]
         better = (rate >= MIN_RATIO * usual) & (scores > best[0, at])
         best[:, at[better]] = [values[better] for values in (scores, stop, rate, usual)]
 
@@ -81,8 +94,7 @@ def _trimmed(
     return int(periods[first]), int(periods[last]) + 1, float(counts[first : last + 1].sum() / size)
 
 
-def _widths(numbers: np.ndarray) -> list[int]:
-    widest = max((numbers[-1] - numbers[0] + 1) // 5, 1)
+def _widths(widest: int) -> list[int]:
     return np.unique(np.geomspace(1, widest, int(np.log(widest) / np.log(1.3)) + 1).round()).astype(int).tolist()
 
 

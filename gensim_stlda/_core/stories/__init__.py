@@ -1,0 +1,1 @@
+"""The story tracker's loop, and the fixed-size tables that it works on."""
