@@ -31,7 +31,8 @@ def fold_case(spelling: str) -> str:
         return spelling.lower()
     word = unicodedata.normalize("NFKC", INVISIBLE.sub("", spelling)).casefold().translate(APOSTROPHES)
     # Case folding gives Turkish İ a second dot, and takes away the final form of Greek σ.
-    word = word.replace("i\u0307", "i")
+    # NFKC splits the vowel AM of Thai and Lao, which nobody types in two parts.
+    word = word.replace("i\u0307", "i").replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
     return unicodedata.normalize("NFC", word[:-1] + "ς" if word.endswith("σ") else word)
 
 

@@ -36,7 +36,7 @@ class StopWords:
         if not self._fragments or word in self._spared:
             return False
         if len(word) == 2 and "的" in self.listed:
-            return (word[0] == "的" or word[1] in "的了") and word != "目的"
+            return (word[0] in "的们" or word[1] in "的了") and word != "目的"
         return is_letter(word)
 
 
@@ -49,12 +49,13 @@ def stop_words_of(language: str) -> frozenset[str]:
             + ", ".join(sorted(LANGUAGES))
         )
     words = stopwordsiso.stopwords(language)
-    # The long lists hold words such as "world", "Menschen" and "война", so a second list must agree.
+    # The long lists hold words such as "world", "Menschen" and "война", so a second list must agree. The second
+    # lists of Greek and Chinese are too short for that.
     if language == "en":
         contractions = {word for word in words if word.partition("'")[0] in STOPWORDS or word.endswith("n't")}
         words = {word for word in contractions if "'" in word} | STOPWORDS.difference(NOT_ENGLISH.split())
         words.update(ALSO_ENGLISH.split())
-    elif len(words) > tuning.LONG_STOP_LIST and language in stop_words.LANGUAGE_MAPPING:
+    elif len(words) > tuning.LONG_STOP_LIST and language in stop_words.LANGUAGE_MAPPING.keys() - {"el", "zh"}:
         words &= set(stop_words.get_stop_words(language))
     return frozenset(map(fold, words))
 

@@ -1,6 +1,5 @@
 """Strings to counts."""
 
-import threading
 from collections.abc import Collection, Iterable
 from contextlib import closing
 from dataclasses import fields
@@ -12,8 +11,9 @@ from scipy import sparse
 
 from .._core.text.counting import count
 from ..extras import require
+from ..saving.locks import new_lock
 from ..saving.persistence import Persistent
-from ..saving.storage import Record
+from ..saving.records import Record
 from .fitting import Fit
 from .growth import LanguageSample, WaitingList
 from .options import Options
@@ -67,7 +67,7 @@ class Vectorizer(Persistent):
         self.min_df, self.max_df, self.max_words = min_df, max_df, max_words
         self.dictionary = Dictionary()  #: The words. Their ids are the columns of the counts.
         self.languages: list[str] = []  #: The ISO 639-1 codes of the languages that were detected, the commonest first.
-        self._lock = threading.RLock()
+        self._lock = new_lock()
         self._start(phrases=[], detected=[], common=[], dropped={}, sightings={}, first_texts=[])
 
     def _start(

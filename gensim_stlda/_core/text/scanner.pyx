@@ -96,7 +96,7 @@ cdef uint32_t* end_of_initials(uint32_t* at) except NULL:
     if at[1] == c"#" and kind_of(at[2]) > DIGIT:
         return at + 2
     cdef uint32_t* stop = at + 1
-    while stop[0] == c"." and kind_of(stop[1]) == LETTER and kind_of(stop[2]) > MARK:
+    while stop[0] == c"." and plain(stop[1]) >= c"a" and kind_of(stop[2]) > MARK:
         stop += 2
     return stop + (stop - at > 1 and stop[0] == c".")
 
@@ -221,12 +221,12 @@ cdef class Scanner:
         if (stop[0] == c"." or stop[0] == c":" or stop[0] == c"@") and starts_link(start, stop):
             out[0] = LINK
             return end_of_link(stop)
-        if KINDS[start[0]] == DIGIT and not (stop - start == 2 and kind_of(start[1]) == LETTER):  # 5G is a word.
+        if KINDS[start[0]] == DIGIT and not (stop - start == 2 and plain(start[1]) >= c"a"):  # 5G is a word.
             out[0] = NUMBER
             while (stop[0] == c"." or stop[0] == c",") and kind_of(stop[1]) == DIGIT:
                 stop = end_of_word(stop + 1)
             return stop
-        if stop - start == 1:
+        if stop == at == start + 1:
             stop = end_of_initials(start)
         out[0] = self.look_up(fingerprint, start, stop, True) if stop == at else self.spelled(start, stop)
         return stop
