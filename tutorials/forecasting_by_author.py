@@ -3,19 +3,19 @@
 import textwrap
 
 import numpy as np
-from speeches import make_dictionary, paragraphs
 
-from gensim_stlda import StreamingLdaModel, TmLdaModel, plots
+from gensim_stlda import StreamingLdaModel, TmLdaModel, Vectorizer, plots
+from gensim_stlda.experiments.stream import state_of_the_union
 
-stream = list(paragraphs())
-dictionary = make_dictionary(stream)
-corpus = [dictionary.doc2bow(paragraph.tokens) for paragraph in stream]
-presidents = [paragraph.president for paragraph in stream]
-cut = next(place for place, paragraph in enumerate(stream) if paragraph.speech == stream[-1].speech)
+paragraphs = state_of_the_union().frame
+vectorizer = Vectorizer()
+corpus = vectorizer.fit_transform(paragraphs.text)
+presidents, last = paragraphs.president.tolist(), paragraphs.iloc[-1]
+cut = (paragraphs.speech == last.speech).argmax()
 
-lda = StreamingLdaModel(corpus[:cut], 20, dictionary, passes=3, keys=presidents[:cut], random_state=0)
+lda = StreamingLdaModel(corpus[:cut], 20, vectorizer.dictionary, passes=3, keys=presidents[:cut], random_state=0)
 model = TmLdaModel(lda, corpus[:cut], keys=presidents[:cut])
-names = [" ".join(model.topic_words(topic, 3)) for topic in range(model.num_topics)]
+names = [", ".join(model.topic_words(topic, 3)) for topic in range(model.num_topics)]
 
 print("The strongest transitions from one paragraph to the next:")
 for move in model.top_transitions(6):
@@ -28,10 +28,11 @@ for president in "George Washington", "Abraham Lincoln", "Franklin D. Roosevelt"
 
 trace = model.trace(corpus[cut:], keys=presidents[cut:])
 hits = np.mean(trace.forecast.argmax(axis=1) == trace.topics.argmax(axis=1))
-print(f"\n{stream[-1].president}, {stream[-1].date}: the main topic of {hits:.0%} of paragraphs was forecast.")
+print(f"\n{last.president}, {last.date}: the main topic of {hits:.0%} of paragraphs was forecast.")
 print("The least expected paragraphs, by p-value:")
 for place in np.argsort(trace.p_value)[:4]:
-    print(f"  {trace.p_value[place]:.3f}  {textwrap.shorten(stream[cut + place].text, 100, placeholder='...')}")
+    excerpt = textwrap.shorten(paragraphs.text[cut + place], 100, placeholder="...")
+    print(f"  {trace.p_value[place]:.3f}  {excerpt}")
 
 plots.transitions(model).figure.savefig("transitions.png", dpi=130)
 print("\nSaved transitions.png")

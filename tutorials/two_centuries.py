@@ -2,17 +2,15 @@
 
 import textwrap
 
-from speeches import make_dictionary, paragraphs
+from gensim_stlda import StreamingLdaModel, Vectorizer, plots
+from gensim_stlda.experiments.stream import state_of_the_union
 
-from gensim_stlda import StreamingLdaModel, plots
-
-stream = list(paragraphs())
-dictionary = make_dictionary(stream)
-corpus = [dictionary.doc2bow(paragraph.tokens) for paragraph in stream]
-dates = [paragraph.date for paragraph in stream]
+paragraphs = state_of_the_union().frame
+vectorizer = Vectorizer()
+corpus, dates = vectorizer.fit_transform(paragraphs.text), paragraphs.date
 
 # The archive is finished, so learn it first, and then read every year with the same topics.
-model = StreamingLdaModel(corpus, num_topics=60, id2word=dictionary, passes=5, random_state=0)
+model = StreamingLdaModel(corpus, num_topics=60, id2word=vectorizer.dictionary, passes=5, random_state=0)
 trace = model.trace(corpus, learn=False)
 
 print("The topic that stood out most in each decade:\n")
@@ -29,13 +27,13 @@ ax.figure.savefig("two_centuries.png")
 print("\nThe strongest bursts of up to ten years, each with its most typical paragraph:\n")
 bursts = [burst for burst in trace.bursts(dates, by="year") if burst.stop.year - burst.start.year <= 10]
 for burst in bursts[:10]:
-    typical = stream[burst.documents[0]]
-    print(f"  {burst.start:%Y}  {' '.join(burst.words)}")
+    typical = paragraphs.iloc[burst.documents[0]]
+    print(f"  {burst.start:%Y}  {', '.join(burst.words)}")
     print(f"        {typical.president}: {textwrap.shorten(typical.text, 90, placeholder='...')}")
 plots.bursts(bursts).figure.savefig("bursts.png")
 
 segments = trace.segments()
-print(f"\n{len(segments)} segments in {len({paragraph.speech for paragraph in stream})} addresses.")
+print(f"\n{len(segments)} segments in {paragraphs.speech.nunique()} addresses.")
 plots.dependency(trace, segments, start=10_000, stop=10_500).figure.savefig("segments.png")
 
 energy = topics[subjects.index("energy")]

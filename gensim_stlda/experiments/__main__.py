@@ -6,9 +6,10 @@ from pathlib import Path
 
 from ..extras import require
 from ..limits import MAX_TOPICS, check_whole
+from ..text.tables import read_table
 from . import figures, tables
 from .comparison import Plan, run
-from .stream import read_json_lines, state_of_the_union, vectorise
+from .stream import make_stream, state_of_the_union
 
 
 def parser() -> argparse.ArgumentParser:
@@ -17,8 +18,8 @@ def parser() -> argparse.ArgumentParser:
     add(
         "stream",
         nargs="?",
-        help='a JSON Lines file, oldest first, with "text" and optionally "author" and "labels". '
-        "It may be compressed (default: the State of the Union)",
+        help='a table such as a CSV or JSON Lines file, oldest first, with "text" and optionally "author" and "labels" '
+        "(default: the State of the Union)",
     )
     add("--output", type=Path, default=Path("experiments"), help="the folder to write (default: %(default)s)")
     add("--topics", type=int, nargs="+", default=[20, 40, 60, 80], metavar="K", help="default: 20 40 60 80")
@@ -39,7 +40,7 @@ def main(arguments: list[str] | None = None) -> None:
         )
         for library in "pandas", "matplotlib":
             require(library, "Writing the results")
-        stream = vectorise(state_of_the_union() if options.stream is None else read_json_lines(options.stream))
+        stream = make_stream(state_of_the_union() if options.stream is None else read_table(options.stream, time=False))
         options.output.mkdir(parents=True, exist_ok=True)
     except (ValueError, OSError, ImportError) as error:
         sys.exit(f"error: {error}")
