@@ -31,6 +31,7 @@
 
 cimport cython
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from libc.limits cimport INT_MAX, INT_MIN
 from libc.math cimport INFINITY, exp, exp2, expm1, log, log1p
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport calloc, free
@@ -46,6 +47,7 @@ from ... import tuning as tuning_module
 
 # Rows of floats.
 include "vectors/lanes.pxi"
+include "vectors/selection.pxi"
 include "vectors/scratch.pxi"
 
 # What is learned, and the probabilities that follow from it.

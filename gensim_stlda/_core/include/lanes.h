@@ -53,7 +53,14 @@ static inline tags first_places(void) { return LANEWISE(tags, i); }
 static inline tags tagged(lanes x, tags places) { return ((tags)x & ~TAG_MASK) | places; }
 static inline int tag(float x, int place) { return ((union { float f; int i; }){x}.i & ~TAG_MASK) | place; }
 static inline tags higher(tags a, tags b) { return LANEWISE(tags, a[i] > b[i] ? a[i] : b[i]); }
-static inline tags lower(tags a, tags b) { return LANEWISE(tags, a[i] < b[i] ? a[i] : b[i]); }
+static inline tags one_if_below(tags a, int x) { return -(a < x); }
+static inline unsigned tags_above(tags a, int x) {
+#if defined(__AVX512F__) && LANES == 16
+    return __builtin_ia32_cmpd512_mask(a, x - (tags){0}, 6, -1);
+#else
+    return lanes_above(__builtin_convertvector(-(a > x), lanes), splat(0));
+#endif
+}
 static inline int highest(tags x) {
     int best = 0;
     _Pragma("GCC unroll 1") for (int i = 0; i < LANES; i++) best = x[i] > best ? x[i] : best;

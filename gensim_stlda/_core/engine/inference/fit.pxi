@@ -4,8 +4,7 @@ cdef enum:
     # The sizes of shortlists, in topics. No document is fitted against more than the largest.
     SMALL_SHORTLIST = 32
     MEDIUM_SHORTLIST = 64
-    MAX_SHORTLIST = 128
-    SHORTLIST_LANES = MAX_SHORTLIST / LANES
+    MAX_SHORTLIST = MAX_SELECTED
     RECENT_SHORTLIST = 16
     # Above this many word types a sweep overlaps one word's work with the next's, each unaware of the other.
     PIPELINED_DOCUMENT = 32
@@ -64,14 +63,15 @@ cdef class Fit(TopicView):
     cdef Link link
     cdef Scratch word_space
     cdef Document doc
-    cdef uint64_t random
+    cdef uint64_t random        # 0 for a document that is only read, which involves no draws.
     cdef float length, unknown  # In tokens: all of them, and those of words that the model has not seen.
 
     # Rows over every topic.
     cdef lanes* all_shifts  # The link's rows, one after another.
     cdef lanes* all_prior
     cdef lanes* all_counts
-    cdef lanes* scores      # For choosing the shortlist.
+    cdef lanes* scores      # These two are for choosing the shortlist.
+    cdef lanes* candidates
     # Rows over the shortlist.
     cdef lanes* shifts
     cdef lanes* prior
@@ -98,7 +98,8 @@ cdef class Fit(TopicView):
         super().__init__(tables)
         self.link, self.word_space = link, Scratch()
         self.all_shifts, self.shifts = self.rows.zeros(GRID * tables.width), self.rows.zeros(GRID * tables.width)
-        self.all_prior, self.all_counts, self.scores = self.new_row(), self.new_row(), self.new_row()
+        self.all_prior, self.all_counts = self.new_row(), self.new_row()
+        self.scores, self.candidates = self.new_row(), self.new_row()
         self.prior, self.weights, self.counts = self.new_row(), self.new_row(), self.new_row()
         self.seed_odds, self.unseeded_scales, self.polished_weights = self.new_row(), self.new_row(), self.new_row()
 

@@ -34,16 +34,16 @@ cdef void score_words(Fit fit, lanes* scores) noexcept nogil:
 cdef void score_topics(Fit fit, lanes* scores) noexcept nogil:
     """How much the document's words, and its predecessor, favour each topic."""
     cdef int j, width = fit.tables.width
-    cdef const lanes* noise = race_noise(&fit.random)
+    cdef const lanes* noise = race_noise(&fit.random) if fit.random else NULL
     cdef const lanes* prior = fit.all_prior
     cdef const lanes* alpha = fit.link.alpha
     cdef const lanes* per_token = fit.all_of_counts
     cdef float mean_alpha = fit.link.alpha_mass / fit.tables.num_topics
     cdef float pull = tuning.SHORTLIST_NOISE * fit.doc.size
     cdef lanes max_boost = splat(tuning.SHORTLIST_MAX_BOOST)
-    # The noise lets in topics that no word favours yet.
+    # In learning, noise lets in topics that no word favours yet.
     for j in range(width):
-        scores[j] = larger(prior[j] - alpha[j] + mean_alpha, splat(0)) * noise[j] * pull
+        scores[j] = larger(prior[j] - alpha[j] + mean_alpha, splat(0)) * (noise[j] if noise else splat(1)) * pull
     score_words(fit, scores)
     # A word's probability under a topic is its count there over the topic's size. Without that, small topics starve.
     cdef float mean_tokens = 1 + fit.total_tokens / fit.tables.num_topics
@@ -51,26 +51,7 @@ cdef void score_topics(Fit fit, lanes* scores) noexcept nogil:
         scores[j] = scores[j] * smaller(per_token[j] * mean_tokens, max_boost)
 
 
-cdef inline void keep_best(const lanes* scores, int width, int* topics, int depth) noexcept nogil:
-    """Each lane keeps its own best few, so that nothing is sorted."""
-    cdef tags best[SHORTLIST_LANES]
-    cdef tags candidate, runner_up, places = first_places()
-    cdef int j, rank
-    for rank in range(depth):
-        best[rank] = no_tags()
-    for j in range(width):
-        candidate, places = tagged(scores[j], places), places + LANES
-        for rank in range(depth):
-            runner_up = lower(best[rank], candidate)
-            best[rank] = higher(best[rank], candidate)
-            candidate = runner_up
-    for rank in range(depth):
-        (<tags*>topics)[rank] = best[rank] & TAG_MASK
-
-
 cdef void choose_topics(Fit fit) noexcept nogil:
+    """The best first, since only the head of the list meets the recent table."""
     score_topics(fit, fit.scores)
-    if fit.doc.width == SMALL_SHORTLIST // LANES:  # Given a constant, the compiler keeps the best in registers.
-        keep_best(fit.scores, fit.tables.width, fit.doc.topics, SMALL_SHORTLIST // LANES)
-    else:
-        keep_best(fit.scores, fit.tables.width, fit.doc.topics, fit.doc.width)
+    select_largest(fit.scores, fit.tables.width, fit.doc.width * LANES, fit.doc.topics, fit.candidates)
