@@ -61,6 +61,17 @@ static inline unsigned tags_above(tags a, int x) {
     return lanes_above(__builtin_convertvector(-(a > x), lanes), splat(0));
 #endif
 }
+static inline int append_above(const tags* a, int x, int* out) {
+    unsigned bits = tags_above(*a, x), size = __builtin_popcount(bits);
+#if defined(__AVX512F__) && LANES == 16
+    *(tags*)out = __builtin_ia32_compresssi512_mask(*a, *a, bits);
+#else
+    do { /* Two are written even if there are fewer, which is cheaper than a branch. */
+        for (int i = 0; i < 2; i++, bits &= bits - 1) *out++ = (*a)[__builtin_ctz(bits | 1 << (LANES - 1))];
+    } while (bits);
+#endif
+    return size;
+}
 static inline int highest(tags x) {
     int best = 0;
     _Pragma("GCC unroll 1") for (int i = 0; i < LANES; i++) best = x[i] > best ? x[i] : best;

@@ -99,7 +99,7 @@ cdef class Fit(TopicView):
         self.link, self.word_space = link, Scratch()
         self.all_shifts, self.shifts = self.rows.zeros(GRID * tables.width), self.rows.zeros(GRID * tables.width)
         self.all_prior, self.all_counts = self.new_row(), self.new_row()
-        self.scores, self.candidates = self.new_row(), self.new_row()
+        self.scores, self.candidates = self.new_row(), self.rows.zeros(tables.width + 1)
         self.prior, self.weights, self.counts = self.new_row(), self.new_row(), self.new_row()
         self.seed_odds, self.unseeded_scales, self.polished_weights = self.new_row(), self.new_row(), self.new_row()
 

@@ -5,6 +5,8 @@ cdef enum:
     NOISE_STARTS = 4096
 
 cdef float INVERSE_EXPONENTIALS[NOISE_STARTS + TAG_MASK + 1]
+cdef float NO_NOISE[TAG_MASK + 1]
+NO_NOISE[:] = [1] * (TAG_MASK + 1)
 
 
 cdef void shuffle_quantiles() noexcept:

@@ -34,7 +34,7 @@ cdef void score_words(Fit fit, lanes* scores) noexcept nogil:
 cdef void score_topics(Fit fit, lanes* scores) noexcept nogil:
     """How much the document's words, and its predecessor, favour each topic."""
     cdef int j, width = fit.tables.width
-    cdef const lanes* noise = race_noise(&fit.random) if fit.random else NULL
+    cdef const lanes* noise = race_noise(&fit.random) if fit.random else <lanes*>NO_NOISE
     cdef const lanes* prior = fit.all_prior
     cdef const lanes* alpha = fit.link.alpha
     cdef const lanes* per_token = fit.all_of_counts
@@ -43,7 +43,7 @@ cdef void score_topics(Fit fit, lanes* scores) noexcept nogil:
     cdef lanes max_boost = splat(tuning.SHORTLIST_MAX_BOOST)
     # In learning, noise lets in topics that no word favours yet.
     for j in range(width):
-        scores[j] = larger(prior[j] - alpha[j] + mean_alpha, splat(0)) * (noise[j] if noise else splat(1)) * pull
+        scores[j] = larger(prior[j] - alpha[j] + mean_alpha, splat(0)) * noise[j] * pull
     score_words(fit, scores)
     # A word's probability under a topic is its count there over the topic's size. Without that, small topics starve.
     cdef float mean_tokens = 1 + fit.total_tokens / fit.tables.num_topics

@@ -16,7 +16,7 @@ cdef extern from "lanes.h" nogil:
     lanes exp_lanes(lanes x)  # For x <= 0, to six digits.
     lanes interleaved(lanes a, lanes b, int start)
     unsigned lanes_above(lanes a, lanes b)  # A bit for each lane.
-    int lowest_bit "__builtin_ctzll"(uint64_t bits)
+    int lowest_bit "__builtin_ctz"(unsigned bits)
     int count_bits "__builtin_popcount"(unsigned bits)
 
     # A tag is a positive float with its place in the row written over its lowest bits, so one integer maximum
@@ -29,6 +29,7 @@ cdef extern from "lanes.h" nogil:
     tags higher(tags a, tags b)
     tags one_if_below(tags a, int x)
     unsigned tags_above(tags a, int x)  # A bit for each lane.
+    int append_above(const tags* a, int x, int* out)  # Returns how many. It may write up to LANES.
     int highest(tags x)
 
 cdef extern from "denormals.h" nogil:
