@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from gensim import matutils
 
-from ._core import kernel
+from . import tuning
 from .data.vocabulary import Vocabulary
 from .limits import check_whole
 from .state import State
@@ -36,7 +36,7 @@ def word_drift(state: State, vocabulary: Vocabulary, topic: int, topn: int) -> W
     recent = np.bincount(words, state.recent[words, topic % state.num_topics] * fades, len(long_run))
     tokens = state.recent_tokens[topic]
     # A topic with few recent tokens has little to say, so its changes shrink towards none.
-    changes = (recent - tokens * long_run) / (tokens + kernel.RECENT_PRIOR_TOKENS)
+    changes = (recent - tokens * long_run) / (tokens + tuning.RECENT_PRIOR_TOKENS)
     rising, falling = (np.asarray(matutils.argsort(sign * changes, topn, reverse=True)).tolist() for sign in (1, -1))
     return WordDrift(
         vocabulary.named([(i, float(changes[i])) for i in rising if changes[i] > 0]),

@@ -28,6 +28,30 @@ RECENT_PRIOR_TOKENS = 15
 # An empty topic gets the part of η that this many tokens would. It only has to be above 0.
 EMPTY_TOPIC_TOKENS = 1e-3
 
+# alpha="auto" and eta="auto".
+
+# α's total is SCALE * size^SIZE_POWER * K^TOPICS_POWER, for documents of that mean size in word types.
+ALPHA_SCALE = 0.4
+ALPHA_SIZE_POWER = 0.28
+ALPHA_TOPICS_POWER = 0.25
+ALPHA_MIN_SIZE = 4
+# This much of the total is divided by how many documents use each topic, and the rest evenly.
+ALPHA_BY_USAGE = 0.8
+# α is rounded to steps of 4%, so that the copula can reuse its tables.
+ALPHA_STEPS_PER_DOUBLING = 16
+# Words are learned under a smaller, flatter α, for sharper topics. Its total is sqrt(K size) / DIVISOR, or MIN.
+LEARNING_ALPHA_DIVISOR = 40
+LEARNING_ALPHA_MIN = 1.0
+LEARNING_ALPHA_BY_USAGE = 0.5
+# α is refreshed whenever the model's age has doubled, within these bounds in documents, and past usage then fades.
+MIN_ALPHA_INTERVAL = 32
+MAX_ALPHA_INTERVAL = 2048
+USAGE_KEPT = 0.3
+# A word's η, summed over the topics, is AUTO_ETA plus AUTO_ETA_PER_COUNT for each occurrence. Very few topics get less.
+AUTO_ETA = 1.5
+AUTO_ETA_PER_COUNT = 0.015
+MAX_AUTO_ETA_PER_TOPIC = 0.25
+
 # Sweeps. A document's size is its number of word types.
 
 # A short document is sampled afresh. A long one converges in fewer Gibbs sweeps, after one more of CVB0.
@@ -66,6 +90,12 @@ SHORTLIST_MAX_BOOST = 30
 
 # The dependencies λ and w.
 
+# The values among which each is inferred. Saved models hold a weight for each, so they belong to the file format.
+DIRICHLET_STRENGTHS = (0, 0.5, 1.5, 4, 12, 40, 150, 1000)
+FRANK_STRENGTHS = (0, 4, 15, 60, 400)
+WORD_WEIGHTS = (0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
+# A new model puts this much prior probability on no dependency, and spreads the rest evenly.
+GRID_START_AT_ZERO = 0.5
 # A grid's prior is a running mean of posteriors. It starts as if from this many documents, and its rate has a floor.
 GRID_PRIOR_DOCUMENTS = 10
 GRID_RATE = 0.005

@@ -13,7 +13,7 @@ from streams import assert_same_model, lee_articles, numbered_words, planted_str
 from gensim_stlda import CopulaLdaModel, DocumentError, StreamingLdaModel
 from gensim_stlda.links import frank
 from gensim_stlda.links.dirichlet import log_sequence_probability
-from gensim_stlda.links.metropolis import PRIOR_FLOOR
+from gensim_stlda.tuning import GRID_FLOOR
 
 TOPICS = np.array([[0.5, 0.3, 0.1, 0.1], [0.1, 0.2, 0.6, 0.1], [0.2, 0.1, 0.1, 0.6]])
 ALPHA = np.array([0.5, 0.1, 0.25])
@@ -26,7 +26,7 @@ def distance(a, b):
 
 def spread_out(grid, weights, points=8):
     """The continuous prior that docs/models.md describes, as (value, weight) pairs for the midpoint rule."""
-    logs, weights = np.log(grid[1:]), weights[: len(grid)] + PRIOR_FLOOR
+    logs, weights = np.log(grid[1:]), weights[: len(grid)] + GRID_FLOOR
     middles = (logs[1:] + logs[:-1]) / 2
     edges = [2 * logs[0] - middles[0], *middles, 2 * logs[-1] - middles[-1]]
     nodes = [(0, weights[0])]

@@ -150,7 +150,10 @@ class LdaReads(Learner[State], LdaModel):
     def _infer(self, chunk: Chunk, per_word: bool = False, out: Any = None) -> tuple[np.ndarray, Any]:
         with self._lock:
             engine = self._alignment.for_reading(chunk.numbering).engine
-            return engine.infer(chunk, self.iterations, self.workers, per_word, out)
+            with engine.inferring(chunk, self.iterations, self.workers, per_word, out) as job:
+                if chunk.read_ahead:
+                    chunk.read_ahead()
+        return job.outputs
 
     def inference(
         self, chunk: Corpus, collect_sstats: bool = False, *, progress: bool = False

@@ -3,10 +3,11 @@
 import numpy as np
 from scipy.special import gammaln
 
+from .. import tuning
 from .._core import kernel
 from .metropolis import Walk, accepted, draw_log_gamma
 
-STRENGTHS = (0, 0.5, 1.5, 4, 12, 40, 150, 1000)  # The values of λ among which it infers.
+STRENGTHS = tuning.DIRICHLET_STRENGTHS  # The values of λ among which it infers.
 
 make_link = kernel.DirichletLink
 

@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import exprel, gammainc, gammaincc, gammainccinv, gammaincinv, gammaln, logit
 
+from .. import tuning
 from .._core import kernel
 from .metropolis import CHAINS, Walk, accepted, draw_log_gamma, steps
 
-STRENGTHS = (0, 4, 15, 60, 400)  # The values of λ among which it infers.
+STRENGTHS = tuning.FRANK_STRENGTHS  # The values of λ among which it infers.
 
 # Cells of 1 - F(T), narrow where T is large: with a small α, only that tail gives a topic any weight.
 EDGES = (301 ** np.linspace(0, 1, kernel.NUM_CELLS + 1) - 1) / 300

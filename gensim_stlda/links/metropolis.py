@@ -5,8 +5,9 @@ from typing import Protocol
 
 import numpy as np
 
+from .. import tuning
+
 CHAINS = 16
-PRIOR_FLOOR = 0.002  # No stretch of a dependency's range is ruled out, whatever the stream has shown so far.
 
 
 def accepted(random: np.random.Generator, log_ratio: np.ndarray) -> np.ndarray:
@@ -33,7 +34,7 @@ class Walk:
 
     def __init__(self, grid: Sequence[float], weights: np.ndarray, random: np.random.Generator) -> None:
         self.grid, self.random = grid, random
-        self.weights = weights[: len(grid)] + PRIOR_FLOOR
+        self.weights = weights[: len(grid)] + tuning.GRID_FLOOR
         if len(grid) > 1:
             logs = np.pad(np.log(grid[1:]), 1, "reflect", reflect_type="odd")
             self.log_edges = (logs[:-1] + logs[1:]) / 2

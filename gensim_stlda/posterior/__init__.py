@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 import numpy as np
 
-from .._core import kernel
 from ..data.alignment import Alignment
 from ..data.corpus import Bow
 from ..errors import DocumentError
@@ -113,9 +112,7 @@ def _check_size(counts: np.ndarray, num_topics: int, draws: int) -> None:
 
 def _word_probabilities(state: State, words: np.ndarray) -> list[np.ndarray]:
     """These words' probabilities under the long-run topics and under the recent ones, as words by topics."""
-    alpha = state.settings.padded(state.alpha)
-    all_recent = kernel.Engine(state, kernel.DirichletLink((0,), alpha, state.num_topics), (0, 1), alpha)
-    tables = (all_recent.topics.chances(words, current) for current in (False, True))
+    tables = (state.engine.topics.probabilities(words, word_dependency) for word_dependency in (0, 1))
     return [np.ascontiguousarray(table.T, float).clip(1e-100) for table in tables]
 
 

@@ -4,7 +4,9 @@ import mmap
 
 import numpy as np
 
-# These mirror the structs in _core/tables.pxi, which describe the fields.
+from .._core.memory import aligned_bytes
+
+# These mirror the structs in _core/engine/model/tables.pxi, which describe the fields.
 WORD = np.dtype([("count", "f8"), ("weight", "f8"), ("stamp", "i8"), ("period", "f4"), ("eta", "f4")])
 CLOCK = np.dtype(
     [(name, "i8") for name in ("documents", "counted", "visits", "due_visit", "due_document", "terms")]
@@ -15,16 +17,13 @@ SMALL_ARRAYS = ("alpha", "learning_alpha", "clock", "totals", "grid_priors")
 
 
 def aligned_zeros(rows: int, width: int) -> np.ndarray:
-    """A float32 table whose rows start on cache lines. It takes no memory until it is written."""
-    block = np.zeros(rows * width + 16, np.float32)
-    start = -block.ctypes.data % 64 // 4
-    return block[start : start + rows * width].reshape(rows, width)
+    return aligned_bytes(4 * rows * width).view(np.float32).reshape(rows, width)
 
 
 def spread(rows: np.ndarray, places: np.ndarray, size: int) -> np.ndarray:
     """A table that is blank but for these rows. NumPy's huge pages would make a few rows take all of its memory."""
     if size > 8 * len(rows) > 0:
-        memory = mmap.mmap(-1, size * rows[0].nbytes, mmap.MAP_PRIVATE)
+        memory = mmap.mmap(-1, size * rows[0].nbytes, access=mmap.ACCESS_COPY)
         table = np.frombuffer(memory, np.float32).reshape(size, -1)
     else:
         table = aligned_zeros(size, rows.shape[1])

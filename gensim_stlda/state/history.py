@@ -8,6 +8,7 @@ import numpy as np
 
 from .._core import kernel
 
+# These three give the saved history its shape, so they belong to the file format.
 TOP_WORDS = 20
 MAX_PERIODS = 32
 FIRST_SPAN = 64

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from .. import tuning
 from .._core import kernel
 from .._core.io.keys import Keys
 from ..limits import max_terms
@@ -38,8 +39,8 @@ class State:
         self.totals = np.zeros((5, width))
         self.grid_priors = np.zeros((2, 8))
         for row, grid in zip(self.grid_priors, (settings.strengths, settings.word_weights), strict=True):
-            row[: len(grid)] = 0.5 / len(grid)
-            row[0] += 0.5
+            row[: len(grid)] = (1 - tuning.GRID_START_AT_ZERO) / len(grid)
+            row[0] += tuning.GRID_START_AT_ZERO
         self.set_alpha(alpha)
         self.keys = Keys(settings.make_link(self.alpha).state_rows * width, settings.max_keys)
         self.history = History()
@@ -99,6 +100,26 @@ class State:
             self.use_alpha(priors.resolve_alpha(alpha, self.num_topics))
         self.learns_alpha = priors.is_auto(alpha)
 
+    def refresh_alpha(self, longest_wait: int) -> None:
+        """Let an automatic α follow the topics' usage, if that is due. The wait doubles, up to `longest_wait`."""
+        clock = self.clock[0]
+        visits = int(clock["visits"])
+        if visits < clock["due_visit"]:
+            return
+        if self.learns_alpha and visits:
+            self.set_alpha("auto")
+        self.usage[:] *= tuning.USAGE_KEPT
+        clock["due_visit"] = visits + min(max(visits, tuning.MIN_ALPHA_INTERVAL), longest_wait)
+
+    @property
+    def due_document(self) -> int:
+        """The engine stops for maintenance when `numdocs` reaches this."""
+        return self.clock["due_document"].item()
+
+    @due_document.setter
+    def due_document(self, document: int) -> None:
+        self.clock["due_document"] = document
+
     def set_eta(self, eta: Any, num_terms: int | None = None) -> None:
         """Take η in any of the constructor's spellings, for the words known now unless `num_terms` is given."""
         values = priors.resolve_eta(eta, self.num_topics, num_terms or self.num_terms or None)
@@ -106,7 +127,7 @@ class State:
         if terms > self.max_terms:
             raise ValueError(f"eta covers {terms:,} words, past the limit of {self.max_terms:,}")
         self.grow(terms)
-        self.eta_per_count = priors.AUTO_ETA_PER_COUNT if priors.is_auto(eta) else 0.0
+        self.eta_per_count = tuning.AUTO_ETA_PER_COUNT if priors.is_auto(eta) else 0.0
         self.words["eta"] = self.new_eta = float(np.float32(np.median(values)))
         self.words["eta"][:terms] = values.min(axis=0) if values.ndim == 2 else values
         self.seeds = aligned_zeros(terms if values.ndim == 2 else 0, self.settings.row_width)
@@ -116,20 +137,14 @@ class State:
 
     # The prior over words
 
-    def _eta_shares(self) -> np.ndarray:
-        """Each topic's part of a word's prior."""
-        sizes = self.topic_tokens + kernel.EMPTY_TOPIC_TOKENS
-        return sizes / sizes.sum() if self.eta_per_count else np.ones(self.num_topics)
-
     def lambda_totals(self) -> np.ndarray:
         """The row sums of `posterior_counts()`, over the learned words."""
-        eta_total = self.clock["eta_total"][0] + self.eta_per_count * self.topic_tokens.sum() + 1e-20
-        return self.topic_tokens + eta_total * self._eta_shares() + self.totals[SEEDED, : self.num_topics]
+        return self.engine.topics.denominators()[0]
 
     def prior_of(self, words: np.ndarray) -> np.ndarray:
         """The prior of each of these learned words under each topic."""
         eta = self.words["eta"][words] + self.eta_per_count * self.counts_of(words)
-        table = np.outer(eta.astype(np.float32), self._eta_shares().astype(np.float32))
+        table = np.outer(eta.astype(np.float32), self.engine.topics.denominators()[1].astype(np.float32))
         seeded = words < len(self.seeds)
         table[seeded] += self.seeds[words[seeded], : self.num_topics]
         return table
@@ -139,7 +154,7 @@ class State:
         eta = np.full(self.num_terms, self.new_eta, np.float32)
         eta[: self.terms] = self.words["eta"][: self.terms] + self.eta_per_count * self.word_counts
         if not len(self.seeds):
-            return eta * np.float32(self._eta_shares().mean())
+            return eta * np.float32(self.engine.topics.denominators()[1].mean())
         table = np.tile(eta, (self.num_topics, 1))
         table[:, : len(self.seeds)] += self.seeds[:, : self.num_topics].T
         return table
@@ -282,7 +297,7 @@ class State:
 
     def posterior_counts(self) -> np.ndarray:
         """The counts plus the prior, topics by words. gensim calls them λ."""
-        probabilities = self.engine.topics.chances(np.arange(self.num_terms))
+        probabilities = self.engine.topics.probabilities(np.arange(self.num_terms))
         probabilities *= self.lambda_totals().astype(np.float32)[:, None]
         return probabilities
 
@@ -299,7 +314,7 @@ class State:
         self.words["weight"][:terms] = occurrences * self.clock["weight_unit"][0]
         # Topics that are given are not young, whatever the clock says.
         for name in "visits", "counted":
-            self.clock[name] = max(self.clock[name][0], kernel.SETTLED_DOCUMENTS_PER_TOPIC * self.num_topics)
+            self.clock[name] = max(self.clock[name][0], tuning.SETTLED_DOCUMENTS_PER_TOPIC * self.num_topics)
         self.forget_recent()
         self.recount(terms)
 

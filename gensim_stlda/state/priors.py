@@ -5,12 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from .. import tuning
 from ..errors import PriorShapeError
 from ..limits import MAX_PRIOR
 
-# Under eta="auto" a word's prior, summed over the topics, is AUTO_ETA plus AUTO_ETA_PER_COUNT for each occurrence.
-AUTO_ETA = 1.5
-AUTO_ETA_PER_COUNT = 0.015
 SMALLEST = 1e-8
 
 
@@ -23,10 +21,12 @@ def auto_alphas(usage: np.ndarray, mean_size: float) -> tuple[np.ndarray, np.nda
 
     The second result is the smaller, flatter α under which words are committed, which gives sharper topics.
     """
-    alpha = _dealt(0.4 * max(mean_size, 4) ** 0.28 * len(usage) ** 0.25, usage + 1, 0.8)
-    # Steps of 4% let the copula reuse its tables.
-    alpha = np.exp2(np.round(16 * np.log2(alpha)) / 16)
-    return alpha, _dealt(max(1.0, (len(usage) * mean_size) ** 0.5 / 40), alpha, 0.5)
+    size, num_topics = max(mean_size, tuning.ALPHA_MIN_SIZE), len(usage)
+    total = tuning.ALPHA_SCALE * size**tuning.ALPHA_SIZE_POWER * num_topics**tuning.ALPHA_TOPICS_POWER
+    alpha = _dealt(total, usage + 1, tuning.ALPHA_BY_USAGE)
+    alpha = np.exp2(np.round(tuning.ALPHA_STEPS_PER_DOUBLING * np.log2(alpha)) / tuning.ALPHA_STEPS_PER_DOUBLING)
+    total = max(tuning.LEARNING_ALPHA_MIN, (num_topics * mean_size) ** 0.5 / tuning.LEARNING_ALPHA_DIVISOR)
+    return alpha, _dealt(total, alpha, tuning.LEARNING_ALPHA_BY_USAGE)
 
 
 def _dealt(total: float, weights: np.ndarray, share_by_weight: float) -> np.ndarray:
@@ -46,7 +46,7 @@ def resolve_alpha(alpha: Any, num_topics: int) -> np.ndarray:
 def resolve_eta(eta: Any, num_topics: int, num_terms: int | None) -> np.ndarray:
     """A scalar, a vector over words or a table of topics by words. `num_terms` is None with no `id2word`."""
     if is_auto(eta):
-        return np.array(min(AUTO_ETA, num_topics / 4))
+        return np.array(min(tuning.AUTO_ETA, num_topics * tuning.MAX_AUTO_ETA_PER_TOPIC))
     values = _numbers("eta", eta, num_topics, "'auto', 'symmetric'")
     if num_terms is None and values.ndim:
         num_terms = values.shape[-1]

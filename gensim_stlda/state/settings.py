@@ -6,13 +6,12 @@ from typing import Any, Literal
 
 import numpy as np
 
+from .. import tuning
 from .._core import kernel
 from ..limits import MAX_TOPIC_DEPENDENCY, MAX_TOPICS, check_whole
 from ..links import LINKS
 
 Dependency = float | Literal["auto"]
-
-WORD_WEIGHTS = (0, 0.03, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9)
 
 
 def check_half_life(value: Any) -> float | None:
@@ -69,7 +68,7 @@ class Settings:
 
     @property
     def word_weights(self) -> tuple[float, ...]:
-        return _grid(self.word_dependency, WORD_WEIGHTS)
+        return _grid(self.word_dependency, tuning.WORD_WEIGHTS)
 
     def padded(self, values: np.ndarray) -> np.ndarray:
         row = np.zeros(self.row_width, np.float32)

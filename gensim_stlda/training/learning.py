@@ -18,4 +18,7 @@ def learn(state: State, chunk: Chunk, kind: Pass = ONLY_PASS, workers: int = 1, 
     while position < size:
         if state.engine.is_due():
             maintain(state, kind, workers)
-        position = state.engine.learn(chunk, position, state.keys, kind, workers, outputs)
+        with state.engine.learning(chunk, position, state.keys, kind, workers, outputs) as job:
+            if chunk.read_ahead:
+                chunk.read_ahead()
+        position = job.position

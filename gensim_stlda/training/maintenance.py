@@ -1,26 +1,20 @@
 """The rare, slow work between documents. It falls due by the clock alone, so chunking cannot move it."""
 
+from .. import tuning
 from .._core import kernel
 from ..state import State
 from ..state.history import Reseed
 from ..state.passes import ONLY_PASS, Pass
 
-MAX_ALPHA_INTERVAL = 2048
-USAGE_KEPT = 0.3  # From one refresh of α to the next.
 RESEED_INTERVAL = 128
 RESEED_WARM_UP = 1000  # Documents, before which the recent past is most of the past.
 MAX_RESEEDS_KEPT = 10_000
 
 
 def maintain(state: State, kind: Pass, workers: int) -> None:
-    clock = state.clock[0]
-    visits, documents = int(clock["visits"]), int(clock["documents"])
-    if visits >= clock["due_visit"]:
-        if state.learns_alpha and visits:
-            state.set_alpha("auto")
-        state.usage[:] *= USAGE_KEPT
-        clock["due_visit"] = visits + min(max(visits, 32), workers * MAX_ALPHA_INTERVAL)
-    if documents < clock["due_document"]:
+    state.refresh_alpha(workers * tuning.MAX_ALPHA_INTERVAL)
+    documents = state.numdocs
+    if documents < state.due_document:
         return
     if documents >= state.history.open_since + state.history.span:
         state.close_period()
@@ -29,7 +23,7 @@ def maintain(state: State, kind: Pass, workers: int) -> None:
         _reseed(state)
     # Each stop holds up every thread, and only a first pass reseeds.
     interval = RESEED_INTERVAL * workers * (min(workers, 2) if kind.first else 8)
-    clock["due_document"] = min(due, documents + interval)
+    state.due_document = min(due, documents + interval)
 
 
 def _reseed(state: State) -> None:

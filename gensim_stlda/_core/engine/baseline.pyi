@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 
@@ -7,10 +8,7 @@ from ...state.passes import Pass
 from ..io.chunk import Chunk
 from ..io.keys import Keys
 
-EMPTY_TOPIC_TOKENS: float
-RECENT_PRIOR_TOKENS: float
 NUM_CELLS: int
-SETTLED_DOCUMENTS_PER_TOPIC: int
 
 def fades(now: int, stamps: np.ndarray) -> np.ndarray: ...
 
@@ -32,7 +30,8 @@ class Surge:
 def largest_surge(tables: Tables, bars: np.ndarray) -> Surge | None: ...
 
 class TopicReader:
-    def chances(self, words: np.ndarray, current: bool = False) -> np.ndarray: ...
+    def probabilities(self, words: np.ndarray, word_dependency: float = 0) -> np.ndarray: ...
+    def denominators(self) -> tuple[np.ndarray, np.ndarray]: ...
     def distributions(self, num_terms: int, topics: Sequence[int] | None, current: bool) -> np.ndarray: ...
     def top_words(
         self, num_terms: int, topics: Sequence[int] | None, current: bool, size: int
@@ -57,6 +56,12 @@ class FrankLink(Link):
         moments: np.ndarray,
     ) -> None: ...
 
+class Job:
+    position: int
+    outputs: Any
+    def __enter__(self) -> Self: ...
+    def __exit__(self, *error: object) -> None: ...
+
 class Engine:
     tables: Tables
     topics: TopicReader
@@ -64,18 +69,21 @@ class Engine:
     def use_link(self, link: Link, learning_alpha: np.ndarray) -> None: ...
     def has_room(self, chunk: Chunk) -> bool: ...
     def is_due(self) -> bool: ...
-    def learn(
+    def learning(
         self,
         chunk: Chunk,
         start: int,
         keys: Keys,
         kind: Pass,
-        workers: int,
+        threads: int,
         outputs: tuple[np.ndarray, np.ndarray] | None = None,
-    ) -> int: ...
+    ) -> Job: ...
     def follow(self, chunk: Chunk, keys: Keys, outputs: tuple[np.ndarray, np.ndarray]) -> None: ...
     def infer(
-        self, chunk: Chunk, sweeps: int, workers: int, per_word: bool = False, out: np.ndarray | None = None
+        self, chunk: Chunk, sweeps: int, threads: int, per_word: bool = False, out: np.ndarray | None = None
     ) -> tuple[np.ndarray, np.ndarray]: ...
+    def inferring(
+        self, chunk: Chunk, sweeps: int, threads: int, per_word: bool = False, out: np.ndarray | None = None
+    ) -> Job: ...
     def predict_topics(self, chunk: Chunk, keys: Keys) -> np.ndarray: ...
     def predict_words(self, chunk: Chunk, keys: Keys, words: np.ndarray, num_terms: int) -> np.ndarray: ...

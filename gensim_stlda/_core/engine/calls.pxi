@@ -46,12 +46,13 @@ cdef class Engine:
             self.workers.append(worker)
         return self.workers[number]
 
-    cdef Py_ssize_t perform(self, Task task, Chunk chunk, Py_ssize_t start, int threads) except -1:
+    cdef Job make_job(self, Task task, Chunk chunk, Py_ssize_t start, int threads, Keys keys, outputs):
         cdef Job job = Job.__new__(Job)
         cdef Py_ssize_t d
         cdef Worker worker
         task.entries, task.spans, task.size = chunk.entries, chunk.spans, chunk.size
         job.tables, job.task, job.position = self.tables, task, start
+        job.inputs, job.outputs = (self, chunk, keys), outputs
         for d in range(start, chunk.size):
             job.entries_left += chunk.spans[d].size
         job.num_workers = max(1, min(threads, chunk.size - start, job.entries_left // tuning.ENTRIES_PER_THREAD))
@@ -63,7 +64,7 @@ cdef class Engine:
             else:
                 worker.reserve(BLOCK_DOCUMENTS, BLOCK_ENTRIES + 2 * chunk.longest, chunk.longest)
             job.workers[d] = <void*>worker
-        return job.complete(chunk.read_ahead)
+        return job
 
     cdef int check_keys(self, Keys keys) except -1:
         if keys.width != self.link.state_rows * self.tables.width * LANES:
@@ -85,8 +86,8 @@ cdef class Engine:
     def is_due(self):
         return self.tables.is_due()
 
-    def learn(self, Chunk chunk not None, Py_ssize_t start, Keys keys not None, kind, int threads, outputs=None):
-        """Learn from `start` until the chunk ends or the clock is due, and return the next document's position.
+    def learning(self, Chunk chunk not None, Py_ssize_t start, Keys keys not None, kind, int threads, outputs=None):
+        """A `Job` that learns from `start` until the chunk ends or maintenance falls due.
 
         `kind` is a `Pass`. If it is in order, `keys` must have assigned the chunk.
         """
@@ -100,7 +101,7 @@ cdef class Engine:
             task.links = keys.data
         if outputs is not None:
             self.add_outputs(&task, chunk, outputs[0], outputs[1])
-        return self.perform(task, chunk, start, threads)
+        return self.make_job(task, chunk, start, threads, keys, outputs)
 
     def follow(self, Chunk chunk not None, Keys keys not None, outputs):
         """Report on documents in stream order, changing nothing but `keys`."""
@@ -110,10 +111,16 @@ cdef class Engine:
         keys.assign(chunk)
         task.kind.in_order, task.links = True, keys.data
         self.add_outputs(&task, chunk, outputs[0], outputs[1])
-        self.perform(task, chunk, 0, 1)
+        with self.make_job(task, chunk, 0, 1, keys, outputs):
+            pass
 
     def infer(self, Chunk chunk not None, int sweeps, int threads, bint per_word=False, out=None):
         """Each document's α plus topic counts, perhaps in `out`, and with `per_word` each entry's topic counts."""
+        with self.inferring(chunk, sweeps, threads, per_word, out) as job:
+            return job.outputs
+
+    def inferring(self, Chunk chunk not None, int sweeps, int threads, bint per_word=False, out=None):
+        """A `Job` whose `outputs` are `infer`'s."""
         cdef Task task
         memset(&task, 0, sizeof(task))
         gammas = np.empty((chunk.size, self.tables.num_topics), np.float32) if out is None else out
@@ -123,8 +130,7 @@ cdef class Engine:
         task.sweeps, task.gammas = max(sweeps, 1), first_float(gammas)
         if per_word:
             task.word_counts = first_float(word_counts)
-        self.perform(task, chunk, 0, threads)
-        return gammas, word_counts
+        return self.make_job(task, chunk, 0, threads, None, (gammas, word_counts))
 
     cdef Fit predict(self, Chunk chunk, Keys keys, float* mixture):
         """Add the mixture of a key's next document, given some of its words, to `mixture`."""

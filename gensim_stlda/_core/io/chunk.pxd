@@ -25,7 +25,7 @@ cdef class Chunk:
     cdef readonly int num_terms, longest
     cdef public list keys
     cdef readonly object numbering
-    cdef object read_ahead  # None, or a call that reads on in the corpus and runs no Python code.
+    cdef readonly object read_ahead  # None, or a call that reads the next chunk meanwhile, running no Python code.
     cdef public Py_ssize_t known_words  # The numbering's size when the first word was read.
 
     cdef int reserve(self, Py_ssize_t entries) except -1

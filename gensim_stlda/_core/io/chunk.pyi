@@ -1,4 +1,4 @@
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ class Chunk:
     num_entries: int
     num_terms: int
     longest: int
+    read_ahead: Callable[[], None] | None
     def __init__(self, numbering: dict[Any, int] | None = None) -> None: ...
     def __len__(self) -> int: ...
     def arrays(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...

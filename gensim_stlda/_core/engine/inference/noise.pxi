@@ -6,10 +6,9 @@ cdef enum:
 
 cdef float INVERSE_EXPONENTIALS[NOISE_STARTS + TAG_MASK + 1]
 cdef float NO_NOISE[TAG_MASK + 1]
-NO_NOISE[:] = [1] * (TAG_MASK + 1)
 
 
-cdef void shuffle_quantiles() noexcept:
+cdef void fill_noise() noexcept:
     cdef uint64_t state = 0
     cdef int i, other
     for i in range(NOISE_STARTS):
@@ -18,9 +17,11 @@ cdef void shuffle_quantiles() noexcept:
         INVERSE_EXPONENTIALS[other] = -1 / log((i + 0.5) / NOISE_STARTS)
     for i in range(NOISE_STARTS, NOISE_STARTS + TAG_MASK + 1):
         INVERSE_EXPONENTIALS[i] = INVERSE_EXPONENTIALS[i % NOISE_STARTS]
+    for i in range(TAG_MASK + 1):
+        NO_NOISE[i] = 1
 
 
-shuffle_quantiles()
+fill_noise()
 
 
 cdef inline const lanes* race_noise(uint64_t* random) noexcept nogil:

@@ -46,10 +46,6 @@ cdef enum:
 
 cdef double MAX_MEMORY = 2.0 ** 17  # In occurrences of a word. A smaller step would be lost to float32's rounding.
 
-EMPTY_TOPIC_TOKENS = tuning.EMPTY_TOPIC_TOKENS
-RECENT_PRIOR_TOKENS = tuning.RECENT_PRIOR_TOKENS
-SETTLED_DOCUMENTS_PER_TOPIC = tuning.SETTLED_DOCUMENTS_PER_TOPIC
-
 cdef float FADE[FADE_STEPS]
 FADE[:] = [0.5 ** (age / tuning.RECENT_HALF_LIFE) for age in range(FADE_STEPS)]
 

@@ -22,13 +22,22 @@ cdef enum:
 
 @cython.final
 cdef class Job:
+    """Use it in a `with` statement. Entering starts the helper threads, and leaving joins in until the work is done.
+
+    Helpers never take the GIL, so the body can do other work meanwhile, but it must leave the engine alone.
+    """
+
+    cdef readonly Py_ssize_t position  # Afterwards, the first document that is not done.
+    cdef readonly object outputs
+    cdef object inputs  # Keeps alive what `task` points to.
     cdef Tables tables
     cdef Task task
     cdef void** workers
     cdef int num_workers
-    cdef Py_ssize_t position, entries_left
+    cdef Py_ssize_t entries_left
+    cdef Scratch claims
     cdef long long* next_phases  # For each worker, a cache line with the first phase in which it is unclaimed.
-    cdef long long steps_done, finished, helpers_come, helpers_left
+    cdef long long steps_done, finished, helpers, helpers_come, helpers_left
 
     cdef int plan(self) noexcept nogil:
         """Divide the next block's documents among the workers, and return how many."""
@@ -127,33 +136,26 @@ cdef class Job:
             self.read_together(own)
         restore_denormals(mode)
 
-    cdef int work_together(self, meanwhile) except -1:
-        """Helpers never take the GIL, so this thread can use it `meanwhile`, and join them after."""
-        cdef long long helpers = 0
-        cdef Scratch claims = Scratch()
-        self.next_phases = <long long*>claims.reserve(64 * self.num_workers)
-        for _ in range(1, self.num_workers):
-            helpers += PyThread_start_new_thread(help_with, <void*>self) != PYTHREAD_INVALID_THREAD_ID
-        try:
-            if meanwhile is not None:
-                meanwhile()
-        finally:
+    def __enter__(self):
+        if self.num_workers > 1:
+            self.claims = Scratch()
+            self.next_phases = <long long*>self.claims.reserve(64 * self.num_workers)
+            self.finished = self.task.learning and not self.plan()
+            for _ in range(1, 1 if self.finished else self.num_workers):
+                self.helpers += PyThread_start_new_thread(help_with, <void*>self) != PYTHREAD_INVALID_THREAD_ID
+        return self
+
+    def __exit__(self, kind, error, traceback):
+        if self.num_workers > 1:
             with nogil:
                 self.join_in(0)
-                while acquire(&self.helpers_left) < helpers:
+                while acquire(&self.helpers_left) < self.helpers:
                     yield_processor()
-        return 0
-
-    cdef Py_ssize_t complete(self, meanwhile) except -1:
-        """Work until the chunk ends or maintenance is due, and return the next document's position."""
-        if self.num_workers == 1 and self.entries_left < tuning.ENTRIES_WORTH_THE_GIL:
-            self.work_alone()  # Taking the GIL back from a busy thread can cost far more than this does.
-        elif self.num_workers == 1:
+        elif self.entries_left < tuning.ENTRIES_WORTH_THE_GIL:
+            self.work_alone()
+        else:
             with nogil:
                 self.work_alone()
-        elif not self.task.learning or self.plan():
-            self.work_together(meanwhile)
-        return self.position
 
 
 cdef void help_with(void* job) noexcept nogil:

@@ -107,10 +107,16 @@ cdef class TopicReader(TopicView):
             start += filled
         return probabilities
 
-    def chances(self, const Py_ssize_t[::1] words, bint current=False):
+    def probabilities(self, const Py_ssize_t[::1] words, float word_dependency=0):
         """The probability of each of `words` (columns) under each topic (rows), by the engine's totals."""
-        self.choose(None, self.usual_word_dependency(current))
+        self.choose(None, word_dependency)
         return self.fill_matrix(&words[0] if words.shape[0] else NULL, words.shape[0])
+
+    def denominators(self):
+        """For each topic, φ's denominator, and the part s of a word's η that it gets."""
+        self.refresh()
+        of_counts = np.array(<float[:self.tables.num_topics]>floats(self.all_of_counts), float)
+        return 1 / of_counts, np.asarray(<float[:self.tables.num_topics]>floats(self.all_of_eta)) / of_counts
 
     def distributions(self, Py_ssize_t num_terms, topics, bint current):
         """Each topic's distribution over the first `num_terms` words."""
