@@ -62,6 +62,16 @@ class History:
             period["counts"][period["ids"] < 0] = 0
         return type(self)(periods, self.start, self.span)
 
+    def with_words(self, source: Self, old: np.ndarray, new: np.ndarray) -> Self:
+        """Put back words that `renumbered` dropped from `source`, where their ids were `old`."""
+        periods = list(self.periods)
+        for number, whole in enumerate(source.periods):
+            for old_id, new_id in zip(old, new, strict=True):
+                if (places := whole["ids"] == old_id).any():
+                    period = periods[number] = periods[number].copy()
+                    period["ids"][places], period["counts"][places] = new_id, whole["counts"][places]
+        return type(self)(tuple(periods), self.start, self.span)
+
     def erase(self, topic: int) -> None:
         """Erase this topic's words. Its tokens stay, as part of each period's total."""
         for period in self.periods:

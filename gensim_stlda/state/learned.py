@@ -250,6 +250,22 @@ class State:
         state.recount(terms)
         return state
 
+    def take_back(self, source: Self, old: np.ndarray, new: np.ndarray) -> bool:
+        """Add rows `old` of the state that this was renumbered from, as words `new`, touching no other row."""
+        if new.min() < self.terms or old.min() < len(source.seeds):
+            return False
+        terms = int(new.max()) + 1
+        self.grow(terms)
+        for name in "words", "active", "long_run", "recent":
+            getattr(self, name)[new] = getattr(source, name)[old]
+        self.clock["eta_total"] += self.words["eta"][self.terms : terms].sum(dtype=float)
+        self.clock["terms"], self._edition = terms, object()
+        fades = kernel.fades(self.numdocs, self.words["stamp"][new]) * self.active[new]
+        self.totals[LONG_RUN] += self.words["count"][new] @ self.long_run[new]
+        self.totals[RECENT] += fades @ self.recent[new]
+        self.history = self.history.with_words(source.history, old, new)
+        return True
+
     # Topics
 
     def topics(self, which: Any = None, current: bool = False) -> np.ndarray:
