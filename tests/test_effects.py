@@ -74,7 +74,7 @@ def table():
 def test_errors_and_freedom_match_their_definitions():
     random = np.random.default_rng(0)
     clusters = random.permutation(np.repeat([3, 9, 4, 0, 7, 8], [1, 2, 5, 9, 13, 30]))
-    design, outcomes = np.c_[np.ones(60), clusters % 2, random.normal(size=60)], random.normal(size=(60, 2))
+    design, outcomes = np.c_[np.ones(60), clusters % 2, random.integers(4, size=60)], random.normal(size=(60, 2))
     found, weights = ClusteredRegression(design, clusters).fit(outcomes), np.linalg.pinv(design)
     residual = np.eye(60) - design @ weights
     for term, row in enumerate(weights):
@@ -207,6 +207,7 @@ def test_a_reseeded_topic_counts_from_its_birth(trace, table):
         ({"covariates": {"a": range(240), "b": range(0, 480, 2)}}, "b follows from"),
         ({"covariates": (np.arange(240) // 12).astype(str)}, "single cluster"),
         ({"formula": "side + sid"}, "sid"),
+        ({"formula": "side * C(`my age`)"}, "720 terms"),
         ({"formula": "party"}, "names none"),
         ({"formula": "share ~ side"}, "left side"),
         ({"clusters": [1]}, "clusters has 1 values"),

@@ -69,10 +69,12 @@ def design_matrix(covariates: Any, formula: str | None, has_words: np.ndarray) -
         table = table[has_words & table.notna().all(axis=1)]
         table = table.apply(lambda column: column.cat.remove_unused_categories() if hasattr(column, "cat") else column)
         _check_variety(table)
-        matrix = parsed.get_model_matrix(table, output="numpy", na_action="ignore")
+        matrix = parsed.get_model_matrix(table, output="sparse", na_action="ignore")
     except formulaic.errors.FormulaicError as error:
         raise ValueError(f"cannot use the formula {formula!r}: {error}") from None
-    terms, matrix = list(matrix.model_spec.column_names), np.asarray(matrix, float)
+    if matrix.shape[1] > _most_terms(table):
+        raise ValueError(f"these covariates make {matrix.shape[1]:,} terms, and the limit is {_most_terms(table):,}")
+    terms, matrix = list(matrix.model_spec.column_names), matrix.astype(float).toarray("F")
     if not (finite := np.isfinite(matrix)).all():
         row, term = np.argwhere(~finite)[0]
         raise ValueError(f"{terms[term]} is {matrix[row, term]} for document {table.index[row]}. It must be finite")
@@ -111,13 +113,17 @@ def _covariate(values: Any, documents: int, name: str, pandas: Any) -> Any:
     return column if kind == "categorical" else column.astype(object).astype("category")
 
 
+def _most_terms(table: Any) -> int:
+    return min(MAX_TERMS, MAX_DESIGN_CELLS // len(table))
+
+
 def _check_variety(table: Any) -> None:
     if not len(table):
         raise ValueError("no document has both words and a value for every covariate")
     for name, values in table.nunique().items():
         if values == 1:
             raise ValueError(f"{name} is {table[name].iloc[0]} for every document, so there is nothing to compare")
-        if hasattr(table[name], "cat") and values > min(MAX_TERMS, MAX_DESIGN_CELLS // len(table)):
+        if hasattr(table[name], "cat") and values > _most_terms(table):
             raise ValueError(
                 f"{name} has {values:,} different values, such as {table[name].iloc[0]!r}: too many groups to compare. "
                 "If they are numbers or times, convert them with pandas.to_numeric or pandas.to_datetime"

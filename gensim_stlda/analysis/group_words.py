@@ -58,22 +58,28 @@ def _contrasts(counts: sparse.csr_array, groups: np.ndarray, clusters: np.ndarra
     size = clusters.max() + 1
     pairs, cells[known] = np.unique((groups * size + clusters)[known], return_inverse=True)
     by_cell = members(cells, len(pairs)) @ counts  # A row for each cluster's part of each group.
+    everyone = _moments(by_cell)
     for group in range(groups.max() + 1):
-        inside, outside = (by_cell[np.flatnonzero(side)] for side in (pairs // size == group, pairs // size != group))
-        (here, variance), (elsewhere, other_variance) = _rates(inside), _rates(outside)
+        inside = _moments(by_cell[np.flatnonzero(pairs // size == group)])
+        (here, variance), (elsewhere, other_variance) = _rates(inside), _rates(everyone - inside)
         # Few clusters may agree by luck, so the variance is at least that of independent tokens.
-        sizes = np.array([inside.sum(), outside.sum()]) + 1e-9
+        sizes = np.array([inside[0].sum(), (everyone - inside)[0].sum()]) + 1e-9
         least = np.average([here, elsewhere], axis=0, weights=sizes) * (1 / sizes).sum()
         scores = (here - elsewhere) / np.sqrt(np.maximum(variance + other_variance, least) + 1e-30)
         scores[here * sizes[0] < 1] = 0  # The group has not one token of it in this topic.
-        for word in np.argsort(-scores, kind="stable")[: min(topn, np.count_nonzero(scores > 0))].tolist():
+        words = np.flatnonzero(scores > 0)
+        for word in words[np.argsort(-scores[words], kind="stable")[:topn]].tolist():
             yield group, word, scores[word], here[word], elsewhere[word]
 
 
-def _rates(by_cluster: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+def _moments(by_cluster: sparse.csr_array) -> np.ndarray:
+    """For each word, sums over the clusters: of its count, of that squared, and of that times the cluster's size."""
+    return np.array([by_cluster.sum(axis=0), by_cluster.power(2).sum(axis=0), by_cluster.sum(axis=1) @ by_cluster])
+
+
+def _rates(moments: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each word's share of the tokens, and its variance over the clusters: Σ (count - share·size)² / total²."""
-    sizes = by_cluster.sum(axis=1)
-    total = sizes.sum() + 1e-9
-    rates = by_cluster.sum(axis=0) / total
-    squares = by_cluster.power(2).sum(axis=0) - 2 * rates * (sizes @ by_cluster) + rates**2 * (sizes @ sizes)
-    return rates, squares / total**2
+    counts, squares, products = moments.clip(0)
+    total = counts.sum() + 1e-9
+    rates = counts / total
+    return rates, (squares - 2 * rates * products + rates**2 * products.sum()) / total**2

@@ -43,31 +43,32 @@ class CollinearError(ValueError):
 
 
 class ClusteredRegression:
-    """A design of documents by terms, with a whole number for each document's cluster."""
+    """A design of documents by terms, with a number from 0 up for each document's cluster."""
 
     def __init__(self, design: np.ndarray, clusters: np.ndarray) -> None:
-        documents, terms = design.shape
-        self.basis, triangle = linalg.qr(design, mode="economic")  # X = QR, so the hat matrix is H = QQᵀ.
-        independent = np.abs(triangle.diagonal()) > ROUNDING * np.linalg.norm(triangle, axis=0)[:documents]
-        if not independent.all() or documents < terms:
+        self._cells, examples = _cells(design, clusters)
+        design, clusters = design[examples] * self._cells.sum(axis=1)[:, None], clusters[examples]
+        cells, terms = design.shape
+        self._basis, triangle = linalg.qr(design, mode="economic")  # X = QR, so the hat matrix is H = QQᵀ.
+        independent = np.abs(triangle.diagonal()) > ROUNDING * np.linalg.norm(triangle, axis=0)[:cells]
+        if not independent.all() or cells < terms:
             raise CollinearError(int(np.r_[independent, False].argmin()))
         self._from_basis = linalg.solve_triangular(triangle, np.eye(terms))
-        order = np.argsort(clusters, kind="stable")
-        ends = np.r_[0, np.flatnonzero(np.diff(clusters[order])) + 1, documents]
-        weights, self._estimable = self._adjusted_weights(order, ends)
-        # For each term, a matrix that sums the documents' weighted rows by cluster.
-        self._sums = [sparse.csr_array((row, order, ends), (len(ends) - 1, documents)) for row in weights]
+        self._basis = np.ascontiguousarray(self._basis)
+        ends = np.r_[0, np.flatnonzero(np.diff(clusters)) + 1, cells]
+        weights, self._estimable = self._adjusted_weights(ends)
+        # For each term, a matrix that sums the cells' weighted rows by cluster.
+        self._sums = [sparse.csr_array((row, np.arange(cells), ends)) for row in weights]
         self._freedom = np.array([self._satterthwaite(sums) for sums in self._sums])
 
-    def _adjusted_weights(self, order: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _adjusted_weights(self, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """X(XᵀX)⁻¹, times (I - H)^(-1/2) within each cluster, which undoes the fit's pull on its residuals."""
-        basis = self.basis[order]
-        weights = self._from_basis @ basis.T
+        weights = self._from_basis @ self._basis.T
         sizes, estimable = np.square(self._from_basis).sum(axis=1), np.ones(len(weights), bool)
-        leverages = np.add.reduceat(np.einsum("dp,dp->d", basis, basis), ends[:-1])
+        leverages = np.add.reduceat(np.square(self._basis).sum(axis=1), ends[:-1])
         for cluster in np.flatnonzero(leverages > NEGLIGIBLE_LEVERAGE):
             rows = slice(ends[cluster], ends[cluster + 1])
-            directions, roots, _ = np.linalg.svd(basis[rows], full_matrices=False)
+            directions, roots, _ = np.linalg.svd(self._basis[rows], full_matrices=False)
             free, parts = 1 - roots**2, weights[:, rows] @ directions
             # Where the fit passes through a cluster, no residual shows how much clusters vary.
             exact = free < ROUNDING
@@ -77,21 +78,37 @@ class ClusteredRegression:
 
     def _satterthwaite(self, sums: sparse.csr_array) -> float:
         """tr(G)² / tr(G²), where G = diag(own) - shared·sharedᵀ is the covariance of the clusters' sums."""
-        own, shared = np.add.reduceat(sums.data**2, sums.indptr[:-1]), sums @ self.basis
+        own, shared = np.add.reduceat(sums.data**2, sums.indptr[:-1]), sums @ self._basis
         lengths = np.einsum("gp,gp->g", shared, shared)
         square = own @ (own - 2 * lengths) + np.square(shared.T @ shared).sum()
         return max((own - lengths).sum() ** 2 / square, 1) if square > 0 else 1
 
     def coefficients(self, outcomes: np.ndarray) -> np.ndarray:
         """Terms by outcomes, from documents by outcomes."""
-        return self._from_basis @ (self.basis.T @ outcomes)
+        return self._from_basis @ (self._basis.T @ (self._cells @ outcomes))
 
     def fit(self, outcomes: np.ndarray) -> Estimates:
-        projected = self.basis.T @ outcomes
-        errors = self.basis @ projected
+        outcomes = self._cells @ outcomes
+        projected = self._basis.T @ outcomes
+        errors = self._basis @ projected
         errors -= outcomes
         variance = np.array([np.square(sums @ errors).sum(axis=0) for sums in self._sums])
         variance[~self._estimable] = np.nan
         return Estimates(
             self._from_basis @ projected, variance, np.broadcast_to(self._freedom[:, None], variance.shape)
         )
+
+
+def _cells(design: np.ndarray, clusters: np.ndarray) -> tuple[sparse.csr_array, np.ndarray]:
+    """A matrix that sums the n documents of a cluster that have one row of the design, over √n, and one of each.
+
+    A fit to these cells, which are in order of cluster, has the same results and is often far smaller.
+    """
+    fingerprints = design @ np.sqrt(np.arange(design.shape[1]) + np.pi)
+    order = np.lexsort((fingerprints, clusters))
+    starts = np.diff(clusters[order], prepend=-1) != 0
+    for column in design.T:
+        starts[1:] |= np.diff(column[order]) != 0
+    ends = np.r_[np.flatnonzero(starts), len(order)]
+    sizes = np.diff(ends)
+    return sparse.csr_array((np.repeat(sizes**-0.5, sizes), order, ends), (len(sizes), len(order))), order[starts]

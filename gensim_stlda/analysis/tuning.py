@@ -31,7 +31,8 @@ INFORMATION_SAMPLE_TOKENS = 512
 # But at least this, since words in a document say more together than apart. State of the Union paragraphs (80 topics)
 # thinned from 92 tokens to 7 keep 52% of an effect uncorrected, 175% with no floor, and 106% with this one.
 LEAST_TOKEN_INFORMATION = 0.4
-# A topic recurs if its shares correlate this well with its partner's under every other seed.
+# A topic recurs if its shares correlate this well with its partner's under every other seed. On the UN debates
+# (80 topics), partners above it read as one theme, and those below 0.5 as different ones.
 RECURRING_CORRELATION = 0.7
 # The correlations are over about this many documents at most, which gives them to within 0.01.
 MATCHED_DOCUMENTS = 40_000
