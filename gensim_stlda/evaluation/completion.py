@@ -201,7 +201,7 @@ def _our_columns(model: StreamModel | TmLdaModel, words: np.ndarray) -> np.ndarr
     """These columns of `get_topics()`, without the cost of the others."""
     with model.alignment.lock:
         state = model.alignment.current()
-        columns = state.engine.topics.chances(np.append(words, state.terms))
+        columns = state.engine.topics.probabilities(np.append(words, state.terms))
         # They sum to 1 over the learned words. The dictionary's newer words are each as likely as the last column.
         return columns[:, :-1] / (1 + (state.num_terms - state.terms) * columns[:, -1:])
 
