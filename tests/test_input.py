@@ -269,9 +269,10 @@ def test_a_matrix_with_documents_as_columns_is_not_misread(train):
     with pytest.raises(ValueError, match=r"documents must be rows.*matrix\.T"):
         train(matutils.corpus2csc(common_corpus))
     turned = matutils.Sparse2Corpus(matutils.corpus2csc(common_corpus), documents_columns=False)
-    with pytest.raises(ValueError, match=r"transposed.*documents_columns.*iter\(corpus\)"):
+    with pytest.raises(ValueError, match=r"transposed.*documents_columns"):
         train(turned)
-    assert train(iter(turned)).num_updates == 12
+    square = matutils.corpus2csc(common_corpus + common_corpus[:3])
+    assert train(matutils.Sparse2Corpus(square)).num_updates == 12
 
 
 @pytest.mark.parametrize(

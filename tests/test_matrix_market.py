@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from gensim.corpora import MmCorpus, UciCorpus
+from gensim.models import TfidfModel
 from scipy import io, sparse
 from streams import assert_same_model, planted_stream
 
@@ -64,7 +65,7 @@ def test_a_subclass_is_read_through_its_own_iterator(write):
         def __iter__(self):
             return ([(word, 2 * count) for word, count in bow] for bow in super().__iter__())
 
-    assert lengths_and_model(Doubled(write(HEADER + "1 1 3\n").input))[0][0] == 6
+    assert lengths_and_model(Doubled(write(f"{BANNER}7 5 1\n1 1 3").input))[0][0] == 6
 
 
 @pytest.mark.parametrize(
@@ -95,6 +96,20 @@ def test_a_file_that_was_cut_short_is_an_error_and_teaches_no_fragment(tmp_path,
         model.update(cls(str(path)))
     assert model.num_updates == max(lines - 1, 0) // 2
     assert model.state.sstats.sum() == pytest.approx(3 * model.num_updates)
+
+
+@pytest.mark.parametrize("text", ["", BANNER])
+def test_a_file_that_ends_within_its_header_is_not_an_empty_corpus(write, text):
+    assert StreamingLdaModel(write(f"{BANNER}0 0 0\n"), 2).num_updates == 0
+    with pytest.raises(ValueError, match="ends before"):
+        StreamingLdaModel(write(text), 2)
+
+
+def test_a_file_behind_a_transformation_is_checked_too(write):
+    weights = TfidfModel(DOCUMENTS)
+    assert StreamingLdaModel(weights[write(HEADER + "\n".join(LINES))], 2).num_updates == 3
+    with pytest.raises(DocumentError, match="after 5 of the 6"):
+        StreamingLdaModel(weights[write(HEADER + "\n".join(LINES[:5]))], 2)
 
 
 def test_an_open_file_is_checked_too(write):

@@ -358,6 +358,26 @@ def test_an_earlier_read_does_not_hide_a_word_that_comes_back(model_class, lee):
     assert model[bow] == copy.deepcopy(model)[bow] != model[[]]
 
 
+def test_reads_that_meet_returning_words_copy_the_tables_rarely_and_change_nothing(model_class, lee):
+    dictionary, corpus, _ = lee
+    model = model_class(corpus, 4, dictionary, passes=1, random_state=0)
+    dropped = [word for word, _ in model.show_topic(0, 30)]
+    dictionary.filter_tokens(dictionary.doc2idx(dropped))
+    unread, tables = copy.deepcopy(model), []
+    for word in dropped:
+        bow = dictionary.doc2bow([word, f"new {word}"], allow_update=True)
+        unread.id2word.doc2bow([word, f"new {word}"], allow_update=True)
+        model[bow]
+        tables.append(model.alignment.current().long_run)
+    assert len(set(map(id, tables))) <= 2
+    for current in False, True:
+        np.testing.assert_allclose(model.get_topics(current=current), unread.get_topics(current=current), rtol=1e-5)
+    assert str(model.topic_history(0)) == str(unread.topic_history(0))
+    for each in model, unread:
+        each.update([(0, 1)])
+    assert_same_model(model, unread)
+
+
 def test_a_model_with_no_words_yet_says_so(model_class):
     with pytest.raises(ValueError, match="Train it first"):
         model_class(num_topics=3).predict_words(word_ids=[0, 5])

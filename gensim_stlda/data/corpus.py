@@ -6,7 +6,6 @@ from os import PathLike
 from typing import Any
 
 import numpy as np
-from gensim.corpora import MmCorpus, UciCorpus
 from gensim.matutils import Sparse2Corpus
 from scipy import sparse
 
@@ -14,7 +13,7 @@ from .._core.io.reader import Reader
 from .._core.io.rows import csr_rows
 from ..errors import DocumentError
 from ..limits import MAX_DOCUMENT_PAIRS
-from .matrix_market import file_rows
+from .matrix_market import documents_of, file_behind
 from .vocabulary import Vocabulary
 
 Bow = Iterable[tuple[int, float]]
@@ -113,9 +112,10 @@ def _documents(corpus: Any, vocabulary: Vocabulary) -> Iterator:
             raise TypeError(f"a sparse corpus has two dimensions, and this one has {corpus.ndim}")
         _check_orientation(corpus.shape, vocabulary, "The documents must be rows, so pass matrix.T")
         return csr_rows(_as_csr(corpus))
-    if isinstance(corpus, MmCorpus | UciCorpus):
-        _check_orientation((corpus.num_docs, corpus.num_terms), vocabulary, "Pass scipy.io.mmread(path).T")
-    return file_rows(corpus) if type(corpus) in (MmCorpus, UciCorpus) else iter(corpus)
+    if (on_disk := file_behind(corpus)) is not None:
+        _check_orientation((on_disk.num_docs, on_disk.num_terms), vocabulary, "Pass scipy.io.mmread(path).T")
+        return documents_of(corpus, on_disk)
+    return iter(corpus)
 
 
 def _check_orientation(shape: tuple[int, ...], vocabulary: Vocabulary, advice: str) -> None:
@@ -124,7 +124,7 @@ def _check_orientation(shape: tuple[int, ...], vocabulary: Vocabulary, advice: s
     if documents == vocabulary.size() != words and documents > 1:
         raise ValueError(
             f"this corpus looks transposed: it has {documents:,} documents over {words:,} words, and id2word has "
-            f"{documents:,} words. {advice}. If it is the right way round, pass iter(corpus)"
+            f"{documents:,} words. {advice}. If it is the right way round, give it a column for every word"
         )
 
 

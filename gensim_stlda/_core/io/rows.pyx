@@ -85,6 +85,14 @@ cdef inline const char* plain_line(const char* text, long long* places, double* 
     return text + 1 if text[0] == c'\n' else NULL
 
 
+def check_entries(document, found, declared):
+    if found < declared:
+        raise DocumentError(
+            f"document {document}: the file was cut short. It ends after {found:,} of the {declared:,} entries that "
+            "its header declares"
+        )
+
+
 def matrix_market_rows(file, long long num_docs, long long num_entries, bint documents_first):
     """The documents in the lines after a Matrix Market file's header, with an empty one for each that has no line.
 
@@ -125,11 +133,7 @@ def matrix_market_rows(file, long long num_docs, long long num_entries, bint doc
             row.size += 1
             entries += 1
             line = following
-    if entries < num_entries:
-        raise DocumentError(
-            f"document {document - 1}: the file was cut short. It ends after {entries:,} of the {num_entries:,} "
-            "entries that its header declares"
-        )
+    check_entries(document - 1, entries, num_entries)
     while row.size or document <= num_docs:
         yield row
         document, row.size = document + 1, 0
