@@ -5,7 +5,16 @@ import pickle
 
 import numpy as np
 import pytest
-from saved_models.make import FOLDER, NOTES, answers, trace_answers
+from saved_models.make import (
+    FOLDER,
+    NOTES,
+    StoryTracker,
+    Vectorizer,
+    answers,
+    trace_answers,
+    tracker_answers,
+    vectorizer_answers,
+)
 
 import gensim_stlda
 
@@ -53,6 +62,16 @@ def test_a_kept_model_has_its_attributes(path):
 @files("*Model.*.pickle")
 def test_a_kept_pickle_of_a_model_loads(path):
     assert_as_it_was(load(path), path)
+
+
+@files("StoryTracker.*.model")
+def test_a_kept_tracker_goes_on_with_its_stories(path):
+    assert tracker_answers(StoryTracker.load(path)) == known_answers(path)
+
+
+@files("Vectorizer.*.model")
+def test_a_kept_vectorizer_gives_the_same_counts(path):
+    assert vectorizer_answers(Vectorizer.load(path)) == known_answers(path)
 
 
 @files("Trace.*.pickle")

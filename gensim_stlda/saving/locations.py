@@ -103,8 +103,12 @@ def _uploading(uri: str) -> Iterator[IO[bytes]]:
     """FTP and SFTP empty the target when it is opened, so that waits until all the bytes are ready."""
     with TemporaryFile() as staging:
         yield staging
-        with smart_open.open(uri, "wb", compression="disable") as remote:  # It abandons an S3 upload on any error.
-            _copy(staging, remote)
+        try:
+            with smart_open.open(uri, "wb", compression="disable") as remote:  # It abandons an S3 upload on any error.
+                _copy(staging, remote)
+        except BaseException as error:
+            error.add_note("The upload failed. FTP and SFTP write in place, so there the file may now be incomplete.")
+            raise
 
 
 def _copy(source: IO[bytes], destination: IO[bytes]) -> None:

@@ -15,6 +15,7 @@ from typing import IO, Any, NoReturn
 import numpy as np
 from numpy.lib.format import descr_to_dtype, dtype_to_descr
 
+from .._core.memory import aligned_bytes
 from ..errors import ModelFileError
 from .encoding import Decoder, Encoder
 from .locations import Location, describe, is_plain_file, reading
@@ -108,7 +109,7 @@ def aligned(array: np.ndarray) -> np.ndarray:
 
 
 def aligned_copy(array: np.ndarray) -> np.ndarray:
-    twin = _aligned_bytes(array.nbytes).view(array.dtype).reshape(array.shape)
+    twin = aligned_bytes(array.nbytes).view(array.dtype).reshape(array.shape)
     twin[...] = array
     return twin
 
@@ -150,14 +151,9 @@ def _read_arrays(file: IO[bytes], index: list, header_size: int, mapped: bool) -
     return arrays
 
 
-def _aligned_bytes(size: int) -> np.ndarray:
-    block = np.empty(size + ALIGNMENT, np.uint8)
-    return block[-block.ctypes.data % ALIGNMENT :][:size]
-
-
 def _read_bytes(file: Any, size: int) -> np.ndarray:
     """`size` bytes, or as many as are left."""
-    data, filled = _aligned_bytes(size), 0
+    data, filled = aligned_bytes(size), 0
     while filled < size and (count := file.readinto(data[filled : filled + BLOCK_BYTES].data)):
         filled += count
     return data[:filled]

@@ -4,6 +4,7 @@ Once a format version is released, its files stay as they are, and a new version
 that are missing are written.
 """
 
+import copy
 import json
 import pickle
 from contextlib import chdir
@@ -17,6 +18,8 @@ from gensim.test.utils import common_texts
 
 from gensim_stlda import CopulaLdaModel, StreamingLdaModel, TmLdaModel
 from gensim_stlda.saving import storage
+from gensim_stlda.stories import StoryTracker
+from gensim_stlda.text.vectorizer import Vectorizer
 
 FOLDER = Path(__file__).parent
 NOTES = {"since": date(2020, 1, 31), "feeds": ("wire", "post"), "weights": {1: 0.5}, "best": np.float32(2)}
@@ -36,6 +39,17 @@ def answers(model):
 
 def trace_answers(trace):
     return {"topics": trace.topics.tolist(), "surprise": trace.surprise.tolist(), "labels": trace.labels}
+
+
+def tracker_answers(tracker):
+    """It learns one more document, so call it on a copy."""
+    step = tracker.observe(tracker.id2word.doc2bow(common_texts[7]))
+    return {"documents": tracker.num_documents, "story": int(step.story), "novelty": round(float(step.novelty), 2)}
+
+
+def vectorizer_answers(vectorizer):
+    counts = vectorizer.transform(["Graph minors: the trees of a user", "Unheard of"])
+    return {"words": vectorizer.dictionary.token2id, "counts": counts.toarray().tolist()}
 
 
 def keep(name, write, known):
@@ -60,6 +74,11 @@ def main():
     keep(f"StreamingLdaModel.pickled.{version}.pickle", pickled(models[0]), answers(models[0]))
     trace = models[0].trace(corpus, keys)
     keep(f"Trace.{version}.pickle", pickled(trace), trace_answers(trace))
+    tracker = StoryTracker(dictionary)
+    tracker.trace(corpus[:27], keys=keys[:27])
+    keep(f"StoryTracker.{version}.model", tracker.save, tracker_answers(copy.deepcopy(tracker)))
+    vectorizer = Vectorizer().fit([" ".join(text) for text in common_texts] * 20)
+    keep(f"Vectorizer.{version}.model", vectorizer.save, vectorizer_answers(vectorizer))
 
 
 if __name__ == "__main__":
