@@ -8,7 +8,6 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
-from gensim.utils import FakeDict
 from scipy import sparse
 
 from ._core.io.chunk import Chunk
@@ -222,10 +221,10 @@ class Trace:
         if len(topics) != len(self.labels):
             raise ValueError(f"give the model that made {self}: this one has {len(topics)} topics")
         groups = as_column(groups, len(self), "groups").where(np.arange(len(self)) >= self.births[topic])
-        chunks = read_chunks(as_corpus(corpus), None, Vocabulary(FakeDict(topics.shape[1])), len(topics))
+        chunks = read_chunks(as_corpus(corpus), None, Vocabulary.of_ids(topics.shape[1]), len(topics))
         batches = (sparse.csr_array(chunk.arrays()[::-1], (len(chunk), topics.shape[1])) for chunk in chunks)
         counts = topic_counts(batches, self.topics, topics, topic)
-        return group_words(counts, groups, self._clusters(clusters), model.id2word, topn)
+        return group_words(counts, groups, self._clusters(clusters), Vocabulary(model.id2word).words, topn)
 
     def _checked(self, topic: int) -> int:
         return check_whole("topic", topic, 0, len(self.labels) - 1)

@@ -101,7 +101,15 @@ def test_doubtful_times_are_refused(times, message):
 
 @pytest.mark.parametrize(
     "time_format",
-    ["%a %d/%m/%Y %H:%M", "%H:%M %d/%m/%Y", "%d. %m. %Y %H:%M", "%m/%d/%Y %I:%M %p", "%d/%m/%Y %I:%M%p", "%c"],
+    [
+        "%a %d/%m/%Y %H:%M",
+        "%H:%M %d/%m/%Y",
+        "%d. %m. %Y %H:%M",
+        "%m/%d/%Y %I:%M %p",
+        "%d/%m/%Y %I:%M%p",
+        "%I:%M %p %m/%d/%Y",
+        "%c",
+    ],
 )
 def test_the_whole_column_settles_the_format(time_format):
     times = pd.date_range("2021-01-01 09:30", periods=120, freq="53h")

@@ -1,6 +1,6 @@
 """The words that set one group apart from the others, within a topic."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -40,13 +40,18 @@ def word_probabilities(mixtures: np.ndarray, rows: np.ndarray, by_word: np.ndarr
     return probabilities
 
 
-def group_words(counts: sparse.csr_array, groups: Any, clusters: np.ndarray, id2word: Any, topn: int) -> "pd.DataFrame":
-    """Each group's words with the highest z-scores against all the other groups. `groups` is a pandas series."""
+def group_words(
+    counts: sparse.csr_array, groups: Any, clusters: np.ndarray, words_of: Callable, topn: int
+) -> "pd.DataFrame":
+    """Each group's words with the highest z-scores against all the other groups.
+
+    `groups` is a pandas series, and `words_of` gives the words of a list of ids.
+    """
     codes, names = groups.factorize(sort=True)
     if len(names) < 2:
         raise ValueError(f"groups must have at least two different values, and it has {len(names)}")
     rows = [
-        (names[group], str(id2word[word]), *figures)
+        (names[group], words_of([word])[0], *figures)
         for group, word, *figures in _contrasts(counts, codes, clusters, topn)
     ]
     columns = ["group", "word", "score", "probability", "elsewhere"]

@@ -51,7 +51,7 @@ class KeywordCollector:
         if chunk.numbering is not self._numbering:
             self._name()
             self._numbering = chunk.numbering
-        self._unnamed.append(_best_words(chunk, seen.astype(np.float32), documents))
+        self._unnamed.append(_best_words(chunk, seen, documents))
 
     def finish(self) -> Keywords:
         self._name()
@@ -78,7 +78,7 @@ def _best_words(chunk: Chunk, seen: np.ndarray, documents: int) -> np.ndarray:
     """Each document's word ids of highest tf-idf."""
     ends, ids, counts = chunk.arrays()
     sizes = np.diff(ends)
-    scores = counts * np.log1p((documents + 1) / (seen + tuning.KEYWORD_RARE_COUNT))
+    scores = counts * np.log1p((documents + 1) / (seen + tuning.KEYWORD_RARE_COUNT), dtype=np.float32)
     # Near ties are broken at random. Otherwise a word would come and go as its count crept past another's.
     jitter = np.random.default_rng(len(ids)).integers(8, size=len(ids), dtype=np.uint8)
     # One sort of plain integers ranks every document's words: 22 bits of document, 12 of falling score, 29 of id.

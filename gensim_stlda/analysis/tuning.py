@@ -29,7 +29,8 @@ KEYWORD_RARE_COUNT = 20
 # A token is worth as much as its word says of its topic, which is measured on this many tokens.
 INFORMATION_SAMPLE_TOKENS = 512
 # But at least this, since words in a document say more together than apart. State of the Union paragraphs (80 topics)
-# thinned from 92 tokens to 7 keep 52% of an effect uncorrected, 175% with no floor, and 106% with this one.
+# thinned from 92 tokens to 7 keep 52% of an effect uncorrected, and 175% with no floor. `tests/benchmarks/effects.py`
+# measures this floor, and docs/comparing.md has its figures.
 LEAST_TOKEN_INFORMATION = 0.4
 # A topic recurs if its shares correlate this well with its partner's under every other seed. On the UN debates
 # (80 topics), partners above it read as one theme, and those below 0.5 as different ones.

@@ -4,7 +4,6 @@ from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
-from gensim.utils import FakeDict
 from scipy import sparse
 
 from ..compat.snapshot import topics_of
@@ -30,7 +29,7 @@ def npmi(model: Any, corpus: Corpus, topn: int = 10) -> np.ndarray:
     words, places = np.unique(top, return_inverse=True)
     first, second = (places.reshape(top.shape)[:, side].ravel() for side in np.triu_indices(top.shape[1], 1))
     alone, together, documents = np.zeros(len(words)), np.zeros(len(first)), 0
-    for chunk in read_chunks(as_corpus(corpus), None, Vocabulary(FakeDict(num_terms), 1), 1):
+    for chunk in read_chunks(as_corpus(corpus), None, Vocabulary.of_ids(num_terms), 1):
         ends, ids, counts = chunk.arrays()
         present = (sparse.csr_array((counts, ids, ends), (len(chunk), num_terms))[:, words] > 0).tocsc()
         alone += present.sum(axis=0)

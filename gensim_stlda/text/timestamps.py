@@ -151,14 +151,19 @@ def _likely_formats(texts: list[str]) -> list[str]:
     guess, formats = _pandas().tseries.api.guess_datetime_format, OTHER_FORMATS.copy()
     with warnings.catch_warnings(action="ignore"):
         for text in texts[:: -(-len(texts) // GUESSED_ROWS)]:
-            twelve_hours = text.upper().endswith(("AM", "PM"))  # Which it guesses only without those letters.
+            # It guesses well only where the hour is written as on a 24-hour clock.
+            half = "PM" if re.search(r"(?<![\d:])12:", text) else "AM"
+            sample, twelve_hours = re.subn(r"(?i)(?<![a-z])[ap]m\b", half, text)
             for day_first in False, True:
-                found = guess(text[:-2].rstrip() if twelve_hours else text, dayfirst=day_first) or ""
-                if twelve_hours:
-                    found = found.replace("%H", "%I") + text[len(text[:-2].rstrip()) : -2] + "%p"
-                formats.append(found)
-    # Nobody writes the year, the day and then the month.
-    return [found for found in dict.fromkeys(formats) if "%Y" in found and not re.search("%Y.*%d.*%m", found)]
+                found = guess(sample, dayfirst=day_first) or ""
+                formats.append(found.replace("%H", "%I").replace(half, "%p") if twelve_hours else found)
+    return [found for found in dict.fromkeys(formats) if _is_customary(found)]
+
+
+def _is_customary(time_format: str) -> bool:
+    """A guess may put the day between the year and the month, or swap two fields that are equal in its row."""
+    clock_is_whole = "%M" not in time_format or re.search("%[HI].?%M", time_format)
+    return bool("%Y" in time_format and clock_is_whole and not re.search("%Y.*%d.*%m", time_format))
 
 
 def _readings(texts: list[str], formats: list[str]) -> dict[str, np.ndarray]:
