@@ -20,12 +20,13 @@ from .data.progress import with_progress
 from .data.vocabulary import Vocabulary
 from .errors import ModelFileError
 from .limits import MAX_WORKERS, check_whole, max_terms
+from .recorder import Recorder, blank_outputs
 from .saving.storage import Location
 from .state import State
 from .state.history import Reseed
 from .state.passes import ONLY_PASS
 from .state.settings import Dependency, Settings
-from .trace import Recorder, Step, Trace, blank_outputs
+from .trace import Step, Trace
 from .training import cluster
 from .training.callbacks import PassReporter
 from .training.learning import learn as learn_chunk

@@ -15,16 +15,16 @@ from scipy import sparse
 from .._core.algorithms.fold_in import fold_in
 from .._core.io.chunk import Chunk
 from .._core.io.keys import Keys
-from ..analysis.group_words import word_probabilities
+from ..analysis.responsibilities import word_probabilities
 from ..base import StreamModel
 from ..compat.snapshot import alpha_of, topics_of
 from ..data.corpus import Corpus, KeyList, as_corpus, count_documents, read_chunks
 from ..data.progress import with_progress
 from ..data.vocabulary import Vocabulary
 from ..limits import MAX_TOPIC_DEPENDENCY, check_whole
+from ..recorder import blank_outputs
 from ..state import priors
 from ..tmlda import TmLdaModel
-from ..trace import blank_outputs
 from ..training.learning import learn as learn_chunk
 from . import tuning
 
