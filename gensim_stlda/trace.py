@@ -12,7 +12,7 @@ from scipy import sparse
 
 from .analysis import tuning
 from .analysis.bursts import Burst, find_bursts
-from .analysis.covariates import as_column, cluster_codes, design_matrix
+from .analysis.covariates import as_column, cluster_codes, design_matrix, named_columns
 from .analysis.effects import Mixtures, effects
 from .analysis.group_words import group_words
 from .analysis.keywords import Keywords
@@ -191,10 +191,10 @@ class Trace:
             add the column `recurs`.
         """
         check_level(level)
-        if isinstance(clusters, str) and clusters in getattr(covariates, "keys", tuple)():
-            covariates = dict(covariates)
+        covariates = named_columns(covariates)
+        if isinstance(clusters, str) and clusters in covariates:
             clusters = covariates[clusters] if formula else covariates.pop(clusters)
-        traces = [self, *other_seeds]
+        traces = [self, *([other_seeds] if isinstance(other_seeds, Trace) else other_seeds)]
         for other in traces:
             if not isinstance(other, Trace) or other.topics.shape != self.topics.shape:
                 raise ValueError(f"other_seeds takes traces with the documents and topics of {self}, not {other!r:.60}")

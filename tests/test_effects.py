@@ -151,6 +151,7 @@ def test_every_spelling_gives_the_same_effects(trace, table):
     expected = trace.effects(table).estimate
     for covariates in table.to_dict("list"), table.to_dict("records"), table.convert_dtypes(dtype_backend="pyarrow"):
         np.testing.assert_allclose(trace.effects(covariates).estimate, expected)
+    np.testing.assert_allclose(trace.effects(table.set_axis([0, 1], axis=1)).estimate, expected)
     with_author = table.assign(author=trace.keys)
     pd.testing.assert_frame_equal(trace.effects(with_author, "author"), trace.effects(table))
     pd.testing.assert_frame_equal(trace.effects(with_author, formula="side"), trace.effects(table.side))
@@ -166,7 +167,11 @@ def test_a_formula_may_transform_its_covariates(trace, table):
 
 def test_times_count_in_years(trace):
     years = np.arange(240) + 1800
-    for times in [date(year, 1, 1) for year in years], years.astype(str).astype("datetime64[s]"):
+    for times in (
+        [date(year, 1, 1) for year in years],
+        years.astype(str).astype("datetime64[s]"),
+        [f"{year}-01-01" for year in years],
+    ):
         np.testing.assert_allclose(trace.effects(times).estimate, trace.effects(years).estimate, atol=1e-7)
 
 

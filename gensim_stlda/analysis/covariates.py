@@ -11,6 +11,7 @@ from ..text.timestamps import parse_times
 
 MAX_TERMS = 500
 MAX_DESIGN_CELLS = 2**28
+ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
 SECONDS_IN_A_YEAR = 365.2425 * 86_400
 
 
@@ -52,10 +53,9 @@ def cluster_codes(clusters: Any, keys: np.ndarray, groups: np.ndarray) -> np.nda
     return codes
 
 
-def design_matrix(covariates: Any, formula: str | None, has_words: np.ndarray) -> Design:
+def design_matrix(columns: dict[str, Any], formula: str | None, has_words: np.ndarray) -> Design:
     """Over the documents that have words, and a value for each covariate that the formula uses."""
     formulaic, pandas = (require(module, "Estimating effects") for module in ("formulaic", "pandas"))
-    columns = _named_columns(covariates, pandas)
     try:
         parsed = formulaic.Formula(formula or " + ".join(f"`{name}`" for name in columns))
         if hasattr(parsed, "lhs"):
@@ -86,26 +86,36 @@ def design_matrix(covariates: Any, formula: str | None, has_words: np.ndarray) -
     return Design(matrix, table.index.to_numpy(), terms, [versus.get(term) for term in terms])
 
 
-def _named_columns(covariates: Any, pandas: Any) -> dict[str, Any]:
+def named_columns(covariates: Any) -> dict[str, Any]:
+    """The columns of a table, of a dict or of a list of records, or a lone column, under names fit for a formula."""
+    pandas = require("pandas", "Estimating effects")
     if hasattr(covariates, "to_pandas"):
         covariates = covariates.to_pandas()
     if isinstance(covariates, np.ndarray) and covariates.ndim == 2:
-        covariates = {f"x{number}": column for number, column in enumerate(covariates.T)}
+        covariates = dict(enumerate(covariates.T))
     elif isinstance(covariates, list) and covariates and isinstance(covariates[0], Mapping):
         covariates = pandas.DataFrame(covariates)
     elif not isinstance(covariates, Mapping | pandas.DataFrame):
         covariates = {getattr(covariates, "name", None) or "x": covariates}
-    columns = {str(name).replace("`", "'"): values for name, values in covariates.items()}
+    columns = {_formula_name(str(name)): values for name, values in covariates.items()}
     if not columns or len(columns) != len(covariates.keys()):
         raise ValueError("covariates takes one or more columns, each with a name of its own")
     return columns
 
 
+def _formula_name(name: str) -> str:
+    """In a formula, 0 and 1 are about the intercept, and backticks enclose a name."""
+    return f"x{name}" if name.isdigit() or name == "Intercept" else name.replace("`", "'")
+
+
 def _covariate(values: Any, documents: int, name: str, pandas: Any) -> Any:
-    """Numbers as floats, times as years, and anything else as categories."""
+    """Numbers as floats, times and durations as years, and anything else as categories."""
     column = as_column(values, documents, name)
     kind = pandas.api.types.infer_dtype(column)
-    if kind in ("datetime64", "datetime", "date", "period") or column.dtype.kind == "M":
+    if kind in ("timedelta64", "timedelta"):
+        return pandas.to_timedelta(column).dt.total_seconds().to_numpy() / SECONDS_IN_A_YEAR
+    dated = kind == "string" and all(map(ISO_DATE.match, column.dropna().unique()))
+    if dated or kind in ("datetime64", "datetime", "date", "period") or column.dtype.kind == "M":
         elapsed = parse_times(column, documents) - np.datetime64("1970")
         return 1970 + elapsed / np.timedelta64(1, "s") / SECONDS_IN_A_YEAR
     if kind in ("integer", "floating", "mixed-integer-float", "decimal", "boolean"):
