@@ -467,6 +467,12 @@ def test_other_files_are_refused(model_class, tmp_path, data):
         model_class.load(tmp_path / "a")
 
 
+def test_bytes_that_read_as_a_huge_length_are_refused(model_class, tmp_path):
+    (tmp_path / "a").write_bytes(pickle.BINBYTES8 + (2**62).to_bytes(8, "little") + bytes(100))
+    with pytest.raises(ModelFileError, match="damaged"):
+        model_class.load(tmp_path / "a")
+
+
 def test_a_missing_class_is_named(model, monkeypatch):
     module = types.ModuleType("newsroom")
     module.Desk = type("Desk", (str,), {"__module__": "newsroom"})

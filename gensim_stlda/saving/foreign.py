@@ -55,4 +55,7 @@ def _join_arrays(holder: Any, name: str) -> None:
 
 def _unpickled(name: str, trusted: bool) -> Any:
     with reading(name) as file, blaming(name):
-        return Unpickler(file, trusted).load()
+        try:
+            return Unpickler(file, trusted).load()
+        except MemoryError as error:  # A pickle has no checksum, so any bytes may be taken for a length.
+            raise ModelFileError("it is damaged, or needs more memory than there is") from error
