@@ -91,8 +91,8 @@ def _as_text(file: IO[bytes], encoding: str) -> IO[str]:
 
 
 def _read_folder(folder: Path, encoding: str) -> Frame:
-    names = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
-    names = [name.as_posix() for name in names if _format_of(name.name) in TEXT_FILES and not _is_hidden(name)]
+    names = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
+    names = [name for name in names if _format_of(name) in TEXT_FILES and not _is_hidden(name)]
     if not names:
         raise ValueError(f"{folder} holds no .txt, .md or .html files. To read a table, give its own path")
     names.sort(key=lambda name: re.sub(r"\d+", lambda digits: digits[0].zfill(20), name))  # 2.txt before 10.txt.
@@ -242,7 +242,7 @@ def from_records(rows: list) -> Frame:
 def _flat(record: dict) -> dict:
     if dict not in map(type, record.values()):
         return record
-    flat = {}
+    flat: dict = {}
     for name, value in record.items():
         flat |= {f"{name}.{key}": item for key, item in value.items()} if isinstance(value, dict) else {name: value}
     return flat

@@ -12,7 +12,7 @@ from .._core.text.counting import count, frequencies
 from .._core.text.scanner import NOT_WORDS, TEXT_END
 from . import stop_words, tuning
 from .options import Options
-from .phrases import Phrases, find_phrases
+from .phrases import Phraser, Phrases, find_phrases
 from .spool import TokenSpool
 from .tokenizing import TokenReader
 
@@ -23,28 +23,35 @@ class Fit:
     """What a corpus teaches a vectoriser. The texts are scanned once, into the spool."""
 
     def __init__(self, texts: Iterator[str], options: Options, spool: TokenSpool) -> None:
-        self._reader, self._spool = TokenReader(options.tokenizer, []), spool
-        self._words = self._reader.scanner.words
-        while len(block := self._reader.next_block(texts)):
+        reader = TokenReader(options.tokenizer, Phrases([], []))
+        self._scanner, self._words, self._spool = reader.scanner, reader.scanner.words, spool
+        while len(block := reader.next_block(texts)):
             spool.add(block)
-        if not spool:
+        if not spool.size:
             raise ValueError("there are no texts to fit. If they come from a generator, it may be used up")
-        sample = spool.sample()
-        self.languages, self.detected_stop_words = (
-            stop_words.detect(_excerpts(sample), self._words) if options.detects_language else ([], set())
-        )
+
+        self.languages: list[str] = []
+        self.detected_stop_words: set[str] = set()
+        if options.detects_language:
+            sample = spool.sample(tuning.LANGUAGE_SAMPLE_TOKENS)
+            self.languages, self.detected_stop_words = stop_words.detect(sample, self._words)
         is_stop, is_fragment = self._mark(options.make_stop_words(self.detected_stop_words))
         is_content = ~(is_stop | is_fragment) & (np.arange(len(self._words)) > max(NOT_WORDS.values()))
-        self.phrases: Phrases = []
-        if options.phrases:
-            self.phrases = find_phrases(sample, self._reader.scanner, is_content, is_stop, is_fragment)
-            self._reader.use_phrases(self.phrases)
 
-        self._counts, self._texts = sum(frequencies(tokens, len(self._words)) for tokens in self._blocks())
+        self.phrases = Phrases([], [])
+        if options.phrases:
+            sample = spool.sample(tuning.PHRASE_SAMPLE_TOKENS)
+            self.phrases = find_phrases(sample, self._scanner, is_content, is_stop, is_fragment)
+            spool.rewrite(Phraser(self.phrases, self._scanner).apply)
+
+        totals = np.zeros((2, len(self._words)), np.int64)
+        for tokens in spool:
+            totals += frequencies(tokens, len(self._words))
+        self._counts, self._texts = totals
         is_content = np.pad(is_content, (0, len(self._words) - len(is_content)), constant_values=True)
         self._kept, common, rare = self._prune(np.flatnonzero(is_content & (self._counts > 0)), options)
         self.common_words = [self._words[token] for token in common]
-        self.dropped = {
+        self.dropped: dict[str, tuple] = {
             "stop words": self._describe(np.flatnonzero(is_stop | is_fragment)),
             "common words": self._describe(common),
             "rare words": self._describe(rare),
@@ -68,15 +75,12 @@ class Fit:
     def counts(self) -> sparse.csr_array:
         columns = np.full(len(self._words), -1, np.int32)
         columns[self._kept] = np.arange(len(self._kept))
-        return sparse.vstack([count(tokens, columns, len(self._kept)) for tokens in self._blocks()], format="csr")
-
-    def _blocks(self) -> Iterator[np.ndarray]:
-        return map(self._reader.with_phrases, self._spool)
+        return sparse.vstack([count(tokens, columns, len(self._kept)) for tokens in self._spool], format="csr")
 
     def _mark(self, stops: stop_words.StopWords) -> np.ndarray:
         """For each token, whether it is on a stop list, and whether it is only a fragment."""
         is_stop, is_fragment = marks = np.zeros((2, len(self._words)), bool)
-        tokens = self._reader.scanner.tokens
+        tokens = self._scanner.tokens
         is_stop[[tokens[word] for word in stops.listed if word and word in tokens]] = True
         is_fragment[[tokens[word] for word in self._words if len(word) <= 2 and stops.is_fragment(word)]] = True
         is_fragment &= ~is_stop
@@ -116,12 +120,4 @@ class Fit:
 
 def _in_texts(limit: Any, num_texts: int) -> float:
     """As in scikit-learn, an integer is a number of texts and a float is a share of them."""
-    return limit if isinstance(limit, numbers.Integral) else limit * num_texts
-
-
-def _excerpts(tokens: np.ndarray) -> np.ndarray:
-    """Runs of tokens from all over the corpus, each of which ends as a text does."""
-    runs, length = tuning.LANGUAGE_SAMPLE
-    step = max(length, len(tokens) // runs)
-    pieces = [np.append(tokens[start : start + length], TEXT_END) for start in range(0, len(tokens), step)]
-    return np.concatenate(pieces, dtype=np.int32)
+    return int(limit) if isinstance(limit, numbers.Integral) else limit * num_texts

@@ -39,7 +39,7 @@ class LanguageSample:
 
     def add(self, words: list[str]) -> bool:
         """Take a text's words, and say whether it is time to look at the languages again."""
-        self.texts.append(words[: tuning.LANGUAGE_SAMPLE[1]])
+        self.texts.append(words[: tuning.SAMPLE_RUN_TOKENS])
         return len(self.texts) <= tuning.EAGER_TEXTS or len(self.texts).bit_count() == 1
 
     @property

@@ -69,7 +69,7 @@ def detect(tokens: np.ndarray, words: list[str]) -> tuple[list[str], set[str]]:
     seen = [token for token in np.flatnonzero(np.bincount(tokens)).tolist() if words[token]]
     numbers = np.full(len(words), -1, np.int32)
     numbers[seen], words = range(len(seen)), [words[token] for token in seen]
-    columns = {word: column for column, word in enumerate(words) if not is_letter(word)}
+    columns = {word: column for column, word in enumerate(words) if len(word) > 1 or not is_letter(word)}
     present = count(tokens, numbers, len(words)).sign()
     hits = (present @ _listed(columns, len(words), map(stopwordsiso.stopwords, LANGUAGES))).toarray()
     main = hits.sum(0).argmax()
@@ -86,6 +86,6 @@ def detect(tokens: np.ndarray, words: list[str]) -> tuple[list[str], set[str]]:
 
 def _listed(columns: dict[str, int], num_words: int, lists: Iterable[Iterable[str]]) -> sparse.csr_array:
     """Words by lists, with a 1 where the list has the word."""
-    rows = [[columns[word] for word in listed if word in columns] for listed in lists]
+    rows = [[columns[word] for word in columns.keys() & listed] for listed in lists]
     indices, starts = np.concatenate(rows).astype(np.int32), np.cumsum([0, *map(len, rows)])
     return sparse.csc_array((np.ones_like(indices), indices, starts), (num_words, len(rows))).tocsr()

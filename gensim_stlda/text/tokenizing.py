@@ -23,9 +23,6 @@ class TokenReader:
 
     def __init__(self, tokenizer: Tokenizer | None, phrases: Phrases) -> None:
         self.scanner, self._tokenizer = Scanner(fold, strip_markup), tokenizer
-        self.use_phrases(phrases)
-
-    def use_phrases(self, phrases: Phrases) -> None:
         self._phraser = Phraser(phrases, self.scanner)
         self._capacity = len(self.scanner) + tuning.MAX_SPELLINGS
 

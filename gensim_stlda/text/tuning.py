@@ -1,23 +1,62 @@
-"""The tuned numbers of text preparation."""
+"""The tuned numbers of text preparation. NMI is against people's labels, with as many topics as labels."""
 
+# Stop words
+
+# Lists longer than this hold content words (Russian's has "war" and "Russia"), so a second list must agree with them.
 LONG_STOP_LIST = 300
+# No language is detected unless its list holds this share of the words. Prose and headlines have 30% or more.
 MIN_STOP_WORD_SHARE = 0.03
+# A text is in another language than the corpus's main one only if that list holds this many more of its words. One
+# word is no evidence: "war" is on the German list.
 LANGUAGE_MARGIN = 2
+# A language counts if it has this share of the texts. Fewer than that cannot make a topic of their stop words.
 MIN_LANGUAGE_SHARE = 0.005
-LANGUAGE_SAMPLE = 128, 256
-MIN_TEXTS_FOR_MAX_DF = 20
+# The tokens from which languages are detected: a few thousand tweets, or a hundred pieces of articles.
+LANGUAGE_SAMPLE_TOKENS = 2**15
+# A sample is made of runs this long, which is a paragraph or two.
+SAMPLE_RUN_TOKENS = 256
+
+# Phrases
+
+# The tokens in which phrases are sought. A phrase rarer than five in a million is no topic's top word.
+PHRASE_SAMPLE_TOKENS = 2**20
+# Below this count, NPMI is noise.
 MIN_PHRASE_COUNT = 5
+# It takes in "interest rates" and "health care". At 0.65, NMI on BANKING77 and Reuters is the same within 0.001.
 MIN_PHRASE_NPMI = 0.5
-MAX_PHRASES = 20_000
+# Two rounds reach four words, which is as long as a label can use.
+PHRASE_ROUNDS = 2
+# A word with this share of its occurrences in one phrase, as "kong" has, counts there only as the phrase. Other words
+# count as well: when phrases always replace their words, NMI on BANKING77 falls from 0.63 to 0.59.
 ABSORBED_SHARE = 0.8
-BLOCK_TOKENS = 2**20
-SAMPLE_BLOCKS = 4
+
+# Pruning
+
+# The usual limits of topic modelling.
 AUTO_MIN_DF = 3
 AUTO_MAX_DF = 0.5
+# An automatic limit gives way if it would drop more than this share of the tokens. In real corpora both limits
+# together drop 2 to 6%.
 MAX_PRUNED_SHARE = 0.5
+# Among fewer texts, a word can be in half of them by being their subject.
+MIN_TEXTS_FOR_MAX_DF = 20
+
+# Memory
+
+# A block is 4 MB of tokens: small beside memory, and large beside the work for each word of the vocabulary.
+BLOCK_TOKENS = 2**20
+BLOCKS_IN_MEMORY = 16
+# The spellings that a reader remembers, about 30 MB. Tweets bring 26,000 in their first 60,000.
 MAX_SPELLINGS = 2**18
+# The words that wait for a place in a full dictionary, about 10 MB.
 MAX_WAITING_WORDS = 2**17
-WARM_UP_TEXTS = 1024
+
+# A feed that was never fitted detects its languages after each of the first texts, so that few stop words reach the
+# dictionary, and then after each doubling of their number, up to the second figure.
 EAGER_TEXTS = 32
-PHRASE_ROUNDS = 2
+WARM_UP_TEXTS = 1024
+
+# Tables
+
+# A column with this many words in the average cell holds sentences, and not names or categories.
 PROSE_WORDS = 4

@@ -68,7 +68,7 @@ class Vectorizer(Persistent):
         self.dictionary = Dictionary()  #: The words. Their ids are the columns of the counts.
         self.languages: list[str] = []  #: The ISO 639-1 codes of the languages that were detected, the commonest first.
         self._lock = new_lock()
-        self._start(phrases=[], detected=[], common=[], dropped={}, sightings={}, first_texts=[])
+        self._start(phrases=Phrases([], []), detected=[], common=[], dropped={}, sightings={}, first_texts=[])
 
     def _start(
         self,
@@ -186,7 +186,7 @@ class Vectorizer(Persistent):
             raise ValueError(f"Vectorizer has no parameter {min(unknown)!r}. It has {', '.join(self.get_params())}")
         Options(**self.get_params() | params)
         with self._lock:
-            vars(self).update(params)
+            self.__dict__.update(params)
             self._use_options()
         return self
 
@@ -207,16 +207,17 @@ class Vectorizer(Persistent):
         return f"Vectorizer<{len(self.dictionary):,} words, languages: {', '.join(self.languages) or 'none'}>"
 
     def _to_record(self, ignore: frozenset[str]) -> Record:
-        return {
-            "phrases": self._phrases,
+        values = {
+            "phrase_words": self._phrases.words,
             "detected": self._detected,
             "common": sorted(self._common),
             "dropped": self._dropped,
             "sightings": dict(self._waiting.sightings),
             "first_texts": None if self._sample is None else list(self._sample.texts),
-        }, {}
+        }
+        return values, {f"phrases {number}": found for number, found in enumerate(self._phrases.rounds)}
 
     def _restore(self, values: dict[str, Any], arrays: dict[str, Any]) -> None:
-        self._start(
-            *(values[name] for name in ("phrases", "detected", "common", "dropped", "sightings", "first_texts"))
-        )
+        phrases = Phrases(values["phrase_words"], list(arrays.values()))
+        phrases.check()
+        self._start(phrases, *(values[name] for name in ("detected", "common", "dropped", "sightings", "first_texts")))

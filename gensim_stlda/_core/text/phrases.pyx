@@ -1,16 +1,13 @@
-"""Counts the pairs of words that might be phrases, and joins those that are.
+"""Puts phrases into tokens.
 
-A pair is three tokens: left, connector and right. The connector is a stop word, as in "bank of england", or BREAK.
+A phrase has three parts: left, connector and right. The connector is a stop word, as in "bank of england", or BREAK.
 """
 
 cimport cython
-from cpython cimport array
-from libc.stdint cimport int32_t, uint8_t, uint64_t
+from libc.stdint cimport int32_t, uint64_t
 
 from .table cimport Slot, Table, extend, find
 from .tokens cimport BREAK
-
-from array import array as new_array
 
 import numpy as np
 
@@ -23,36 +20,6 @@ cdef inline uint64_t fingerprint(int32_t left, int32_t connector, int32_t right)
     return extend(extend(extend(0, left), connector), right)
 
 
-def count_pairs(
-    const int32_t[::1] tokens,
-    const uint8_t[::1] may_start,  # IN, one for each word, as are the next two
-    const uint8_t[::1] may_connect,
-    const uint8_t[::1] may_end,
-):
-    """A row for each pair: left, connector, right, count."""
-    cdef Table rows = Table()
-    cdef array.array pairs = new_array("i")
-    cdef int32_t[4] pair
-    cdef Slot* slot
-    cdef Py_ssize_t i
-    for i in range(1, tokens.shape[0]):
-        if not may_end[tokens[i]]:
-            continue
-        if may_start[tokens[i - 1]]:
-            pair = [tokens[i - 1], BREAK, tokens[i], 1]
-        elif may_connect[tokens[i - 1]] and i > 1 and may_start[tokens[i - 2]]:
-            pair = [tokens[i - 2], tokens[i - 1], tokens[i], 1]
-        else:
-            continue
-        slot = find(rows, fingerprint(pair[0], pair[1], pair[2]))
-        if slot.key:
-            pairs.data.as_ints[4 * slot.value + 3] += 1
-        else:
-            rows.add(fingerprint(pair[0], pair[1], pair[2]), rows.size)
-            array.extend_buffer(pairs, <char*>pair, 4)
-    return np.frombuffer(pairs, np.int32).reshape(-1, 4)
-
-
 @cython.final
 cdef class Joiner:
     """Puts phrases in place of their parts. Of two that overlap, the earlier in `phrases` wins.
@@ -61,22 +28,23 @@ cdef class Joiner:
     """
 
     cdef Table ranks
-    cdef int32_t[:, ::1] phrases
-    cdef uint8_t[::1] may_start
+    cdef const int32_t[:, ::1] phrases
+    cdef uint64_t[::1] followers  # Bit n % 64 is set if token n follows this one in a phrase. It saves most look-ups.
 
-    def __init__(self, phrases):
-        rows = np.array(phrases, np.int32).reshape(-1, 4)
-        self.ranks, self.phrases, self.may_start = Table(), rows, (np.bincount(rows[:, 0]) > 0).view(np.uint8)
+    def __init__(self, const int32_t[:, ::1] phrases):
+        self.ranks, self.phrases = Table(), phrases
+        self.followers = np.zeros(1 + np.max(phrases, initial=0), np.uint64)
         cdef Py_ssize_t r
-        for r in range(len(rows)):
-            self.ranks.add(fingerprint(self.phrases[r, 0], self.phrases[r, 1], self.phrases[r, 2]), r)
+        for r in range(phrases.shape[0]):
+            self.ranks.add(fingerprint(phrases[r, 0], phrases[r, 1], phrases[r, 2]), r)
+            self.followers[phrases[r, 0]] |= 1ULL << (phrases[r, 2 if phrases[r, 1] == BREAK else 1] & 63)
 
     cdef inline int32_t match(self, int32_t* at, int32_t* end) noexcept:
         """The rank of the phrase that starts here, or NO_PHRASE."""
-        if at[0] >= self.may_start.shape[0] or not self.may_start[at[0]] or end - at < 2 or at[1] <= BREAK:
+        if end - at < 2 or not self.followers[at[0] if at[0] < self.followers.shape[0] else BREAK] >> (at[1] & 63) & 1:
             return NO_PHRASE
         cdef Slot* slot = find(self.ranks, fingerprint(at[0], BREAK, at[1]))
-        if not slot.key and end - at > 2:
+        if not slot.key and end - at > 2 and at[1] != BREAK:
             slot = find(self.ranks, fingerprint(at[0], at[1], at[2]))
         return slot.value if slot.key else NO_PHRASE
 
@@ -99,20 +67,19 @@ cdef class Joiner:
         return joined[:size]
 
 
-def add_companions(const int32_t[::1] tokens, const int32_t[::1] start, const int32_t[::1] companions):
-    """Follow each token t with `companions[start[t]:start[t + 1]]`. Tokens beyond `start` have none."""
-    cdef Py_ssize_t i, j, size = tokens.shape[0], known = start.shape[0] - 1
+def add_companions(const int32_t[::1] tokens, const int32_t[::1] row_of, const int32_t[:, ::1] companions):
+    """Follow each token t with the tokens in `companions[row_of[t]]`. Row 0 and token 0 stand for none."""
+    cdef Py_ssize_t i, j, size = 0, phrases = 0
+    cdef int32_t row
     for i in range(tokens.shape[0]):
-        if tokens[i] < known:
-            size += start[tokens[i] + 1] - start[tokens[i]]
-    result = np.empty(size, np.int32)
+        phrases += row_of[tokens[i] if tokens[i] < row_of.shape[0] else BREAK] > 0
+    result = np.empty(tokens.shape[0] + phrases * companions.shape[1], np.int32)
     cdef int32_t[::1] out = result
-    size = 0
     for i in range(tokens.shape[0]):
-        out[size] = tokens[i]
+        out[size], row = tokens[i], row_of[tokens[i] if tokens[i] < row_of.shape[0] else BREAK]
         size += 1
-        if tokens[i] < known:
-            for j in range(start[tokens[i]], start[tokens[i] + 1]):
-                out[size] = companions[j]
-                size += 1
-    return result
+        if row:
+            for j in range(companions.shape[1]):
+                out[size] = companions[row, j]
+                size += companions[row, j] != 0
+    return result[:size]
