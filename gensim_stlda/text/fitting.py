@@ -80,9 +80,9 @@ class Fit:
     def _mark(self, stops: stop_words.StopWords) -> np.ndarray:
         """For each token, whether it is on a stop list, and whether it is only a fragment."""
         is_stop, is_fragment = marks = np.zeros((2, len(self._words)), bool)
-        tokens = self._scanner.tokens
-        is_stop[[tokens[word] for word in stops.listed if word and word in tokens]] = True
-        is_fragment[[tokens[word] for word in self._words if len(word) <= 2 and stops.is_fragment(word)]] = True
+        token = self._scanner.token
+        is_stop[[token(word) for word in stops.listed if word and word in self._scanner]] = True
+        is_fragment[[token(word) for word in self._words if len(word) <= 2 and stops.is_fragment(word)]] = True
         is_fragment &= ~is_stop
         return marks
 

@@ -7,9 +7,9 @@ from collections.abc import Iterable
 
 ENTITY = re.compile(r"&(?:amp;){0,3}(#?\w{1,32};)")  # Feeds often escape twice.
 TAG = re.compile(
-    r"<(?:/?(?:a|b|blockquote|body|br|code|div|em|font|h[1-6]|head|hr|html|i|img|li|ol|p|pre|small|span|strong|sub|sup"
-    r"|table|tbody|td|th|thead|tr|u|ul)(?:\s+[\w-]+=[^<>]*|\s*/?))>",
-    re.IGNORECASE,
+    r"<(?=[/a-z]|BR|P>)"  # Other capitals are more often a share's ticker.
+    r"(?i:/?(?:a|b|blockquote|body|br|code|div|em|font|h[1-6]|head|hr|html|i|img|li|ol|p|pre|small|span|strong|sub|sup"
+    r"|table|tbody|td|th|thead|tr|u|ul)(?:\s+[\w-]+=[^<>]*|\s*/?))>"
 )
 # Soft hyphens, joiners, marks of direction and variation selectors. Persian spells with the non-joiner, U+200C.
 INVISIBLE = re.compile("[\u00ad\u061c\u200d-\u200f\u202a-\u202e\u2060-\u2069\ufe00-\ufe0f\ufeff]")

@@ -15,6 +15,7 @@ from .spelling import fold, is_letter
 
 # English comes first, so that it wins a tie.
 LANGUAGES = sorted(stopwordsiso.langs(), key=lambda language: (language != "en", language))
+FULL_LISTS = [frozenset(stopwordsiso.stopwords(language)) for language in LANGUAGES]
 
 # gensim's English list lacks the first words, and has the second, which are the subject of many a text.
 ALSO_ENGLISH = "a.m. e.g. i.e. p.m. didnt doesnt dont im isnt ive wont having let ought said says shall theirs"
@@ -71,7 +72,7 @@ def detect(tokens: np.ndarray, words: list[str]) -> tuple[list[str], set[str]]:
     numbers[seen], words = range(len(seen)), [words[token] for token in seen]
     columns = {word: column for column, word in enumerate(words) if len(word) > 1 or not is_letter(word)}
     present = count(tokens, numbers, len(words)).sign()
-    hits = (present @ _listed(columns, len(words), map(stopwordsiso.stopwords, LANGUAGES))).toarray()
+    hits = (present @ _listed(columns, len(words), FULL_LISTS)).toarray()
     main = hits.sum(0).argmax()
     if hits[:, main].sum() <= tuning.MIN_STOP_WORD_SHARE * present.nnz:
         return [], set()
@@ -84,8 +85,9 @@ def detect(tokens: np.ndarray, words: list[str]) -> tuple[list[str], set[str]]:
     return [LANGUAGES[i] for i in found], set().union(*lists) - spared
 
 
-def _listed(columns: dict[str, int], num_words: int, lists: Iterable[Iterable[str]]) -> sparse.csr_array:
+def _listed(columns: dict[str, int], num_words: int, lists: list[frozenset[str]]) -> sparse.csr_array:
     """Words by lists, with a 1 where the list has the word."""
-    rows = [[columns[word] for word in columns.keys() & listed] for listed in lists]
+    known = set(columns)
+    rows = [[columns[word] for word in known & listed] for listed in lists]
     indices, starts = np.concatenate(rows).astype(np.int32), np.cumsum([0, *map(len, rows)])
     return sparse.csc_array((np.ones_like(indices), indices, starts), (num_words, len(rows))).tocsr()

@@ -5,6 +5,7 @@ Python is asked once about each new character, and once about each new spelling 
 
 cimport cython
 from cpython cimport array
+from cpython.object cimport Py_SIZE
 from cpython.unicode cimport PyUnicode_4BYTE_KIND, PyUnicode_FromKindAndData
 from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 
@@ -121,6 +122,30 @@ cdef uint32_t* end_of_link(uint32_t* at) except NULL:
     return at
 
 
+cdef inline bint has_markup(uint32_t* text, Py_ssize_t length) noexcept:
+    cdef Py_ssize_t i
+    cdef uint32_t found = 0
+    for i in range(length):
+        found |= (text[i] == c"&") | (text[i] == c"<")
+    return found
+
+
+cdef inline int reserve(array.array buffer, Py_ssize_t size) except -1:
+    return array.resize(buffer, size + size // 2) if Py_SIZE(buffer) < size else 0
+
+
+cdef inline str as_string(uint32_t* start, uint32_t* stop):
+    return PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, start, stop - start)
+
+
+cdef inline uint64_t fingerprint_of(str word) noexcept:
+    cdef uint64_t fingerprint = 0
+    cdef Py_UCS4 character
+    for character in word:
+        fingerprint = extend(fingerprint, <uint32_t>character)
+    return fingerprint
+
+
 @cython.final
 cdef class Scanner:
     """Numbers words as it meets them.
@@ -130,56 +155,61 @@ cdef class Scanner:
     """
 
     cdef readonly list words  # By token. Tokens that are no words have "".
-    cdef readonly dict tokens
-    cdef Table spellings
+    cdef Table tokens  # Of words.
+    cdef Table spellings  # The tokens of spellings that are not plain.
     cdef object fold, strip_markup
     cdef array.array characters
 
     def __init__(self, fold, strip_markup):
-        self.words, self.tokens = [""] * FIRST_WORD, {"": BREAK}
-        self.spellings, self.characters = Table(), new_array("I")
-        self.fold, self.strip_markup = fold, strip_markup
+        self.words, self.tokens, self.spellings = [""] * FIRST_WORD, Table(), Table()
+        self.tokens.add(fingerprint_of(""), BREAK)
+        self.fold, self.strip_markup, self.characters = fold, strip_markup, new_array("I")
 
     def __len__(self):
         """How many spellings and words it remembers."""
-        return self.spellings.size + len(self.words)
+        return self.spellings.size + self.tokens.size
 
-    cpdef int32_t token(self, str word) except -1:
-        token = self.tokens.get(word)
-        if token is None:
-            token = len(self.words)
-            self.words.append(word)
-            self.tokens[word] = token
-        return token
+    def __contains__(self, str word not None):
+        return find(self.tokens, fingerprint_of(word)).key != 0
+
+    def token(self, str word not None):
+        """The word's token, which may be new."""
+        cdef Slot* slot = find(self.tokens, fingerprint_of(word))
+        return slot.value if slot.key else self.add_word(fingerprint_of(word), word)
 
     def scan(self, texts, Py_ssize_t enough):
         """The tokens of an iterator's next texts, until there are `enough`. A text is a string or a list of words."""
         cdef array.array tokens = new_array("i")
-        cdef Py_ssize_t size = 0
+        cdef Py_ssize_t size = 0, length
         cdef int32_t* out
         for text in texts:
             if isinstance(text, list):
-                array.resize_smart(tokens, size + len(text) + 1)
-                for word in text:
+                reserve(tokens, size + len(text) + 1)
+                for word in tuple(text):
                     tokens.data.as_ints[size] = self.token(word)
                     size += 1
             else:
-                if "&" in text or "<" in text:
-                    text = self.strip_markup(text)
-                array.resize_smart(tokens, size + 2 * len(text) + 1)
+                length = self.load(text)
+                if has_markup(self.characters.data.as_uints, length):
+                    length = self.load(self.strip_markup(text))
+                reserve(tokens, size + 2 * length + 1)
                 out = <int32_t*>tokens.data.as_ints
-                size = self.scan_text(text, out + size) - out
+                size = self.scan_text(length, out + size) - out
             tokens.data.as_ints[size] = END_OF_TEXT
             size += 1
             if size >= enough:
                 break
         return np.frombuffer(tokens, np.int32, size)
 
-    cdef int32_t* scan_text(self, text, int32_t* out) except NULL:
-        """Write the text's tokens, two at most for each character, and return where they stop."""
-        array.resize_smart(self.characters, len(text) + 1)
-        cdef uint32_t* at = PyUnicode_AsUCS4(text, self.characters.data.as_voidptr, len(text) + 1, True)
-        cdef uint32_t* end = at + len(text)
+    cdef Py_ssize_t load(self, str text) except -1:
+        reserve(self.characters, len(text) + 1)
+        PyUnicode_AsUCS4(text, self.characters.data.as_voidptr, len(text) + 1, True)
+        return len(text)
+
+    cdef int32_t* scan_text(self, Py_ssize_t length, int32_t* out) except NULL:
+        """Write the loaded text's tokens, two at most for each character, and return where they stop."""
+        cdef uint32_t* at = self.characters.data.as_uints
+        cdef uint32_t* end = at + length
         cdef uint32_t* start
         cdef uint64_t fingerprint
         cdef uint32_t lower
@@ -193,7 +223,7 @@ cdef class Scanner:
                     at += 1
                     lower = plain(at[0])
                 if at[0] == c" " and kind == LETTER:  # Most words are this simple.
-                    out[0] = self.look_up(fingerprint, start, at, True)
+                    out[0] = self.plain_word(fingerprint, start, at)
                     at += 1
                 else:
                     at = self.finish_word(fingerprint, start, at, out)
@@ -228,7 +258,7 @@ cdef class Scanner:
             return stop
         if stop == at == start + 1:
             stop = end_of_initials(start)
-        out[0] = self.look_up(fingerprint, start, stop, True) if stop == at else self.spelled(start, stop)
+        out[0] = self.plain_word(fingerprint, start, stop) if stop == at else self.spelled(start, stop)
         return stop
 
     cdef uint32_t* scan_unspaced(self, uint32_t* at, int n, int32_t** out) except NULL:
@@ -245,21 +275,24 @@ cdef class Scanner:
                 return stop
             at, stop = end_of_character(at), end_of_character(stop)
 
+    cdef inline int32_t plain_word(self, uint64_t fingerprint, uint32_t* start, uint32_t* stop) except -1:
+        cdef Slot* slot = find(self.tokens, fingerprint)
+        if slot.key:
+            return slot.value
+        return BREAK if stop - start > MAX_WORD_LENGTH else self.add_word(fingerprint, as_string(start, stop))
+
     cdef int32_t spelled(self, uint32_t* start, uint32_t* stop) except -1:
+        if stop - start > MAX_WORD_LENGTH:
+            return BREAK
         cdef uint64_t fingerprint = 0
         cdef Py_ssize_t i
         for i in range(stop - start):
             fingerprint = extend(fingerprint, start[i])
-        return self.look_up(fingerprint, start, stop, False)
+        if not find(self.spellings, fingerprint).key:
+            self.spellings.add(fingerprint, self.token(self.fold(as_string(start, stop))))
+        return find(self.spellings, fingerprint).value
 
-    cdef inline int32_t look_up(self, uint64_t fingerprint, uint32_t* start, uint32_t* stop, bint is_plain) except -1:
-        cdef Slot* slot = find(self.spellings, fingerprint)
-        return slot.value if slot.key else self.add(fingerprint, start, stop, is_plain)
-
-    cdef int32_t add(self, uint64_t fingerprint, uint32_t* start, uint32_t* stop, bint is_plain) except -1:
-        if stop - start > MAX_WORD_LENGTH:
-            return BREAK
-        spelling = PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, start, stop - start)
-        cdef int32_t token = self.token(spelling if is_plain else self.fold(spelling))
-        self.spellings.add(fingerprint, token)
-        return token
+    cdef int32_t add_word(self, uint64_t fingerprint, str word) except -1:
+        self.words.append(word)
+        self.tokens.add(fingerprint, len(self.words) - 1)
+        return len(self.words) - 1
