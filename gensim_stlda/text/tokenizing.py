@@ -52,19 +52,23 @@ def checked_texts(texts: Iterable[Any]) -> Iterator[str]:
         raise TypeError(f"expected a list of texts, not {type(texts).__name__}. For one text, write [text]")
     if len(getattr(texts, "shape", ())) > 1:
         raise TypeError("expected a list of texts, not a table. Give the column that holds them")
+    if hasattr(texts, "tolist"):  # It is far quicker than iterating an array or a Series.
+        texts = texts.tolist()
     return (
-        text if type(text) is str and len(text) <= MAX_TEXT_LENGTH else checked_text(text, f"text {position}")
+        text if type(text) is str and len(text) <= MAX_TEXT_LENGTH else checked_text(text, position)
         for position, text in enumerate(texts)
     )
 
 
-def checked_text(text: Any, name: str = "the text") -> str:
+def checked_text(text: Any, position: int = 0) -> str:
     """The text as a string. A missing value or a number has no words."""
     if isinstance(text, str):
         if len(text) > MAX_TEXT_LENGTH:
-            raise DocumentError(f"{name} has {len(text):,} characters, and the limit is {MAX_TEXT_LENGTH:,}. Split it")
+            raise DocumentError(
+                f"text {position} has {len(text):,} characters, and the limit is {MAX_TEXT_LENGTH:,}. Split it"
+            )
         return str.__str__(text)
     if text is None or isinstance(text, numbers.Number) or type(text).__name__ in ("NAType", "NaTType"):
         return ""
     advice = "Decode it first" if isinstance(text, bytes) else "Give whole texts, which the vectoriser splits itself"
-    raise DocumentError(f"{name} is of type {type(text).__name__}, not a string. {advice}")
+    raise DocumentError(f"text {position} is of type {type(text).__name__}, not a string. {advice}")

@@ -11,8 +11,8 @@ MIN_STOP_WORD_SHARE = 0.03
 LANGUAGE_MARGIN = 2
 # A language counts if it has this share of the texts. Fewer than that cannot make a topic of their stop words.
 MIN_LANGUAGE_SHARE = 0.005
-# The tokens from which languages are detected: a few thousand tweets, or a hundred pieces of articles.
-LANGUAGE_SAMPLE_TOKENS = 2**15
+# The tokens from which languages are detected: a thousand tweets, or 64 pieces of articles.
+LANGUAGE_SAMPLE_TOKENS = 2**14
 # A sample is made of runs this long, which is a paragraph or two.
 SAMPLE_RUN_TOKENS = 256
 

@@ -23,10 +23,14 @@ cdef inline uint64_t extend(uint64_t fingerprint, uint32_t item) noexcept:
     return (((fingerprint << 29) | (fingerprint >> 35)) ^ (item + 1)) * 0x9E3779B97F4A7C15ULL
 
 
+cdef inline uint64_t first_place(Table table, uint64_t fingerprint) noexcept:
+    return ((fingerprint | 1) * table.multiplier) >> (64 - table.bits)
+
+
 cdef inline Slot* find(Table table, uint64_t fingerprint) noexcept:
     """The fingerprint's slot, or the empty one where it belongs."""
     cdef uint64_t key = fingerprint | 1, mask = (1ULL << table.bits) - 1
-    cdef uint64_t i = (key * table.multiplier) >> (64 - table.bits)
+    cdef uint64_t i = first_place(table, fingerprint)
     while table.slots[i].key != key and table.slots[i].key:
         i = (i + 1) & mask
     return table.slots + i
