@@ -6,7 +6,9 @@ from .copula import CopulaLdaModel
 from .errors import DocumentError, ModelFileError
 from .posterior import Posterior
 from .state.history import Reseed
+from .stories import StoryTracker
 from .streaming import StreamingLdaModel
+from .text.vectorizer import Vectorizer
 from .tmlda import TmLdaModel
 from .trace import Step, Trace
 
@@ -20,7 +22,9 @@ __all__ = [
     "Reseed",
     "Segment",
     "Step",
+    "StoryTracker",
     "StreamingLdaModel",
     "TmLdaModel",
     "Trace",
+    "Vectorizer",
 ]

@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Hashable, Iterable
 from copy import copy
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 from gensim import utils
@@ -18,19 +18,20 @@ from .compat.reads import LdaReads
 from .data.corpus import Bow, Corpus, KeyList, as_corpus, count_documents, say_what_was_learned
 from .data.progress import with_progress
 from .data.vocabulary import Vocabulary
-from .errors import ModelFileError
 from .limits import MAX_WORKERS, check_whole, max_terms
 from .recorder import Recorder, blank_outputs
-from .saving.storage import Location
+from .saving.records import Record
 from .state import State
 from .state.history import Reseed
 from .state.passes import ONLY_PASS
+from .state.priors import is_auto
 from .state.settings import Dependency, Settings
 from .trace import Step, Trace
 from .training import cluster
 from .training.callbacks import PassReporter
 from .training.learning import learn as learn_chunk
-from .training.passes import train
+from .training.opening import Opened, Opening, Passes, Priors
+from .training.passes import Training
 from .training.signals import uninterrupted
 
 
@@ -38,8 +39,10 @@ class StreamModel(LdaReads):
     """What :class:`~gensim_stlda.StreamingLdaModel` and :class:`~gensim_stlda.CopulaLdaModel` have in common.
 
     The positional arguments are `LdaModel`'s, in its order; :doc:`/from-gensim` says what each does here.
-    `alpha` and `eta` default to `"auto"`. The rest are keyword-only.
+    `alpha` and `eta` default to `"auto"`. Those from `topic_dependency` on are keyword-only.
 
+    :param num_topics: A number, or `"auto"` to have it chosen from the first corpus.
+    :param passes: For the first corpus. `"auto"` searches it until its topics settle.
     :param topic_dependency: λ, the pull of the previous document's mixture. `"auto"` infers it for each document,
         and a number fixes it.
     :param word_dependency: How far the topics follow recent word use, from 0 to below 1, or `"auto"`. With both
@@ -47,7 +50,7 @@ class StreamModel(LdaReads):
     :param half_life: The documents after which the long-run topics have half forgotten one. None sets no horizon.
     :param keys: One key for each document of `corpus`, such as its author. A document depends on the previous one
         with the same key.
-    :param max_keys: How many keys are remembered. The least recently used go first.
+    :param max_keys: How many keys are remembered, by default as many as fit in 1 GiB. The least recently used go first.
     :param reseeding: Whether a theme that arrives late may take the place of the least used topic. See `reseeds`.
     :param workers: Threads for `update` and `inference`. None is every core.
     :param batch: `LdaMulticore`'s argument. It has no effect.
@@ -56,6 +59,8 @@ class StreamModel(LdaReads):
 
     _link: str
     _client: Any = None  # A Dask client that the user gave. It is not saved.
+    _open_priors: Priors | None = None  # Until the number of topics is chosen, the state has one.
+    _stability: np.ndarray | None = None
 
     def __init_subclass__(cls) -> None:
         if "_link" in vars(cls):
@@ -64,11 +69,11 @@ class StreamModel(LdaReads):
     def __init__(
         self,
         corpus: Corpus | None = None,
-        num_topics: int = 100,
+        num_topics: int | Literal["auto"] = 100,
         id2word: Any = None,
         distributed: Any = False,
         chunksize: int = 2000,
-        passes: int = 1,
+        passes: Passes = "auto",
         update_every: int = 1,
         alpha: Any = "auto",
         eta: Any = "auto",
@@ -89,7 +94,7 @@ class StreamModel(LdaReads):
         word_dependency: Dependency = "auto",
         half_life: float | None = None,
         keys: KeyList = None,
-        max_keys: int = 10_000,
+        max_keys: int | None = None,
         reseeding: bool = True,
         workers: int | None = 1,
         batch: bool = False,
@@ -97,7 +102,7 @@ class StreamModel(LdaReads):
     ) -> None:
         self.dtype = np.finfo(dtype).dtype
         self.chunksize = check_whole("chunksize", chunksize, 1)
-        self.passes = check_whole("passes", passes, 0)
+        self.passes = _check_passes(passes)
         self.iterations = check_whole("iterations", min(iterations, 2**30), 0)
         self.workers = check_whole("workers", _cores() if workers is None else workers, 1, MAX_WORKERS)
         self.minimum_probability, self.minimum_phi_value = minimum_probability, minimum_phi_value
@@ -111,6 +116,12 @@ class StreamModel(LdaReads):
         is_generator = isinstance(random_state, np.random.Generator)
         self.random_state = random_state if is_generator else utils.get_random_state(random_state)
         seed = int.from_bytes(self.random_state.bytes(8), "little")
+        if is_auto(num_topics):
+            if np.ndim(alpha) or np.ndim(eta):
+                raise ValueError(
+                    "with num_topics='auto', alpha and eta must each be one number or a name, not an array"
+                )
+            self._open_priors, num_topics = Priors(alpha, eta), 1
         settings = Settings(
             num_topics, self._link, topic_dependency, word_dependency, half_life, max_keys, seed, bool(reseeding)
         )
@@ -132,11 +143,6 @@ class StreamModel(LdaReads):
         """
         return convert.from_lda(cls, lda, options)
 
-    @classmethod
-    def _load_foreign(cls, fname: Location, error: ModelFileError) -> Self:
-        lda = convert.load_lda(fname, error)
-        return lda if isinstance(lda, cls) else cls.from_lda(lda)
-
     @property
     def topic_dependency(self) -> Dependency:
         return self._alignment.state.settings.topic_dependency
@@ -151,7 +157,7 @@ class StreamModel(LdaReads):
 
     @property
     def max_keys(self) -> int:
-        return self._alignment.state.settings.max_keys
+        return self._alignment.state.keys.max_keys
 
     # Learning
 
@@ -161,7 +167,7 @@ class StreamModel(LdaReads):
         chunksize: int | None = None,
         decay: float | None = None,
         offset: float | None = None,
-        passes: int | None = None,
+        passes: Passes | None = None,
         update_every: int | None = None,
         eval_every: int | None = None,
         iterations: int | None = None,
@@ -177,20 +183,29 @@ class StreamModel(LdaReads):
         If a document is refused or the corpus raises, those before it stay learned, and the error says how many.
         """
         if passes is None:
-            passes = self.passes if self.passes != 1 and not self._alignment.state.numdocs else 1
-        else:
-            passes = check_whole("passes", passes, 0)
-        if not passes:
+            passes = 1 if self._alignment.state.numdocs else self.passes
+        if not (passes := passes if passes == 1 else _check_passes(passes)):
             return
+        opening = Opening(passes, self._open_priors, self.workers, progress)
         if self.distributed and cluster.is_sharded(corpus):
-            cluster.train(self._alignment, corpus, keys, passes, self._client, progress, PassReporter(self))
+            cluster.train(self._alignment, corpus, keys, self._client, opening, self._note_opening, PassReporter(self))
             return
         corpus = as_corpus(corpus)
         chunksize = self.chunksize if chunksize is None else check_whole("chunksize", chunksize, 1)
-        train(self._alignment, corpus, keys, passes, chunksize, self.workers, progress, PassReporter(self))
+        Training(self._alignment, opening, self._note_opening, PassReporter(self)).run(corpus, keys, chunksize)
+
+    def _note_opening(self, opened: Opened) -> None:
+        self._stability = opened.stability
+        if opened.state.num_topics > 1:
+            self._open_priors, self._alignment.vocabulary.max_terms = None, opened.state.max_terms
+
+    def _check_chosen(self) -> None:
+        if self._open_priors is not None:
+            raise ValueError("num_topics='auto' is chosen from a corpus. Pass one to update() first")
 
     def observe(self, bow: Bow, key: Hashable = None) -> Step:
         """Learn one document, as the next with this key, and report on it."""
+        self._check_chosen()
         chunk = self._alignment.pack(bow, key)
         mixtures, scores = outputs = blank_outputs(1, self._alignment.state.num_topics)
         with self._lock:
@@ -202,6 +217,7 @@ class StreamModel(LdaReads):
 
         With `learn=False` the topics are frozen, the links advance in scratch space, and the model stays as it was.
         """
+        self._check_chosen()
         corpus = as_corpus(corpus)
         with self._lock:
             scratch = None if learn else copy(self._alignment.state.keys)
@@ -277,6 +293,19 @@ class StreamModel(LdaReads):
 
     # Describing the topics
 
+    @property
+    def stability(self) -> np.ndarray | None:
+        """For each topic, from 0 to 1, how well it recurred between the search's runs. None if there was no search.
+
+        It is the overlap of the topic's documents with those of its best match in a run, as a mean over four runs.
+        A topic that was given a new theme later has 0.
+        """
+        if self._stability is None:
+            return None
+        return np.where(
+            np.isin(np.arange(self.num_topics), [event.topic for event in self.reseeds]), 0, self._stability
+        )
+
     def topic_labels(self, topn: int = 3) -> list[str]:
         """A short label for each topic, such as `"7: ebola, liberia, outbreak"`.
 
@@ -295,7 +324,8 @@ class StreamModel(LdaReads):
     def _repr_html_(self) -> str:
         with self._lock:
             size = f"{self.num_topics:,} topics, {self.num_terms:,} words, {self.num_updates:,} documents"
-            return summary_html(type(self).__name__, size, self._alignment.current().topic_tokens, self._label_words(8))
+            tokens = self._alignment.current().topic_tokens
+            return summary_html(type(self).__name__, size, tokens, self._label_words(8), self.stability)
 
     @property
     def reseeds(self) -> list[Reseed]:
@@ -315,6 +345,26 @@ class StreamModel(LdaReads):
         """
         with self._lock:
             return drift.topic_history(self._alignment.current(), self._alignment.vocabulary, topic, topn)
+
+    # Saving
+
+    def _to_record(self, ignore: frozenset[str]) -> Record:
+        values, arrays = super()._to_record(ignore)
+        return values | {
+            "stability": self._stability,
+            "open_priors": self._open_priors and (*self._open_priors,),
+        }, arrays
+
+    def _restore(self, values: dict[str, Any], arrays: dict[str, Any]) -> None:
+        super()._restore(values, arrays)
+        if (stability := values.get("stability")) is not None:
+            self._stability = np.array(stability, float).reshape(self.num_topics)
+        if priors := values.get("open_priors"):
+            self._open_priors = Priors(*priors)
+
+
+def _check_passes(passes: Any) -> Passes:
+    return "auto" if is_auto(passes) else check_whole("passes", passes, 0)
 
 
 def _cores() -> int:

@@ -12,6 +12,7 @@ MAX_DOCUMENT_TOKENS = 1e9
 MAX_TOPIC_DEPENDENCY = 1e6
 MAX_PRIOR = 1e9
 MAX_WORKERS = 1024
+MAX_KEY_BYTES = 2**30  # For all of a model's keys, unless it is given `max_keys`.
 
 
 def max_terms(num_topics: int) -> int:

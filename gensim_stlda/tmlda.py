@@ -20,7 +20,7 @@ from .extras import require
 from .limits import check_whole
 from .saving.storage import Record
 from .state import State
-from .state.settings import check_half_life
+from .state.settings import check_half_life, check_max_keys
 from .training.signals import uninterrupted
 
 if TYPE_CHECKING:
@@ -89,7 +89,7 @@ class TmLdaModel(Learner[State]):
     :param corpus: Documents to learn from, in order.
     :param keys: One key for each document, such as its author. A pair is two consecutive documents with one key.
     :param half_life: The documents, of all keys, after which a pair counts half. None forgets nothing.
-    :param max_keys: How many keys are remembered. The least recently used go first.
+    :param max_keys: How many keys are remembered, by default as many as fit in 1 GiB. The least recently used go first.
     :param window: How many recent errors a p-value is taken among. The smallest p-value is 1 / (window + 1).
     :param progress: Show a bar while `corpus` is learned.
 
@@ -111,7 +111,7 @@ class TmLdaModel(Learner[State]):
         keys: KeyList = None,
         half_life: float | None = None,
         *,
-        max_keys: int = 10_000,
+        max_keys: int | None = None,
         window: int = 2000,
         progress: bool = False,
     ) -> None:
@@ -121,7 +121,7 @@ class TmLdaModel(Learner[State]):
         if not (self._alignment.state.has_learned or len(self._alignment.state.seeds)):
             raise ValueError("the topic model has learned nothing yet. Train it first: TmLdaModel copies its topics")
         self._start(half_life, window, None)
-        self._keys = Keys(self.num_topics, check_whole("max_keys", max_keys, 1, 2**31 - 1))
+        self._keys = Keys(self.num_topics, check_max_keys(max_keys))
         if corpus is not None:
             self.update(corpus, keys, progress=progress)
 

@@ -20,6 +20,10 @@ def check_half_life(value: Any) -> float | None:
     return None if value is None else float(value)
 
 
+def check_max_keys(value: Any) -> int | None:
+    return None if value is None else check_whole("max_keys", value, 1, 2**31 - 1)
+
+
 def _check_dependency(name: str, value: Any, limit: float) -> Dependency:
     if isinstance(value, str) and value == "auto":
         return "auto"
@@ -40,7 +44,7 @@ class Settings:
     topic_dependency: Dependency = "auto"
     word_dependency: Dependency = "auto"
     half_life: float | None = None
-    max_keys: int = 10_000
+    max_keys: int | None = None
     seed: int = 0
     reseeding: bool = True
 
@@ -49,7 +53,7 @@ class Settings:
         self.topic_dependency = _check_dependency("topic_dependency", self.topic_dependency, MAX_TOPIC_DEPENDENCY)
         self.word_dependency = _check_dependency("word_dependency", self.word_dependency, 1)
         self.half_life = check_half_life(self.half_life)
-        self.max_keys = check_whole("max_keys", self.max_keys, 1, 2**31 - 1)
+        self.max_keys = check_max_keys(self.max_keys)
         self.seed = check_whole("the seed", self.seed, 0, 2**64 - 1)
 
     @property

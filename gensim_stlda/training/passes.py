@@ -1,7 +1,9 @@
 """Passes over a corpus."""
 
+import copy
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -12,57 +14,87 @@ from ..data.progress import with_progress
 from ..data.spool import Spool
 from ..state import State
 from ..state.passes import ONLY_PASS, Pass
+from ..state.start import release
 from .learning import learn
+from .opening import Opened, Opening
 from .signals import uninterrupted
 
 SPOOLED_DOCUMENTS = 4096  # At a time, whatever `chunksize`, since the pieces that are shuffled follow from it.
 
 
-Plan = Iterable[tuple[int, Pass, Iterable[Chunk]]]  # Each pass's number, kind and documents.
+@dataclass
+class Training:
+    """One call that teaches a state a corpus, which is read once."""
 
+    rows: Alignment[State]
+    opening: Opening
+    after_opening: Callable[[Opened], None]
+    after_pass: Callable[[int, int], None]  # Gets the pass's number and the documents so far.
+    learned: int = 0
 
-def train(
-    rows: Alignment[State],
-    corpus: Corpus,
-    keys: KeyList,
-    passes: int,
-    chunksize: int,
-    workers: int,
-    progress: bool,
-    after_pass: Callable[[int, int], None],
-) -> None:
-    """Teach a state a corpus, which is read once. `after_pass` gets the pass's number and the documents so far."""
-    chunksize = chunksize if passes == 1 else SPOOLED_DOCUMENTS
-    chunks: Iterable[Chunk] = read_chunks(corpus, keys, rows.vocabulary, rows.state.num_topics, chunksize, workers)
-    if progress:
-        chunks = with_progress(chunks, True, count_documents(corpus), "reading")
-    if workers > 1 and (documents := count_documents(corpus)):
-        _expect(rows, documents)  # One thread learns a corpus exactly as it would the documents one by one.
-    plan: Plan = [(0, ONLY_PASS, chunks)] if passes == 1 else _several_passes(rows, chunks, passes, workers, progress)
-    learned = 0
-    try:
-        for number, kind, part in plan:
-            for chunk in part:
-                with rows.lock, uninterrupted(chunk):
-                    learn(*rows.align(chunk), kind, workers)
-                    learned += len(chunk) * kind.first
-            after_pass(number, learned)
-    except BaseException as error:
-        say_what_was_learned(error, learned)
-        raise
+    def run(self, corpus: Corpus, keys: KeyList, chunksize: int) -> None:
+        opening, state = self.opening, self.rows.state
+        opens = opening.is_needed(state)
+        spooled = opens or opening.passes not in (1, "auto")
+        # A search gives the same model on any number of threads, and only one can pass over the documents alike.
+        workers = 1 if opens and opening.passes == "auto" else opening.workers
+        size = SPOOLED_DOCUMENTS if spooled else chunksize
+        chunks: Iterable[Chunk] = read_chunks(corpus, keys, self.rows.vocabulary, state.num_topics, size, workers)
+        if opening.progress:
+            chunks = with_progress(chunks, True, count_documents(corpus), "reading")
+        if workers > 1 and (documents := count_documents(corpus)):
+            self._expect(documents)  # One thread learns a corpus exactly as it would the documents one by one.
+        try:
+            if not spooled:
+                self._pass(0, ONLY_PASS, chunks, workers)
+                return
+            with closing(_spools(chunks)) as parts:
+                for spool in parts:
+                    self._passes_over(spool, workers)
+        except BaseException as error:
+            say_what_was_learned(error, self.learned)
+            raise
 
+    def _pass(self, number: int, kind: Pass, chunks: Iterable[Chunk], workers: int, counts: bool = False) -> None:
+        for chunk in chunks:
+            with self.rows.lock, uninterrupted(chunk):
+                learn(*self.rows.align(chunk), kind, workers)
+                self.learned += len(chunk) * (kind.first or counts)
+        self.after_pass(number, self.learned)
 
-def _several_passes(rows: Alignment[State], chunks: Iterable[Chunk], passes: int, workers: int, progress: bool) -> Plan:
-    with closing(_spools(chunks)) as parts:
-        for spool in parts:
-            _expect(rows, spool.documents)
-            for number, (kind, part) in enumerate(_plan_passes(spool, passes, rows.state, workers)):
-                yield number, kind, with_progress(part, progress, spool.documents, f"pass {number + 1} of {passes}")
+    def _passes_over(self, spool: Spool, workers: int) -> None:
+        opened = self._open(spool)
+        try:
+            if opened.passes > 1 or opened.counted:
+                self._expect(spool.documents)
+            for number, (kind, chunks) in enumerate(_plan(spool, opened, workers)):
+                title = f"pass {number + 1} of {opened.passes}"
+                chunks = with_progress(chunks, self.opening.progress, spool.documents, title)
+                self._pass(number, kind, chunks, workers, opened.counted)
+        finally:
+            if opened.stability is not None:
+                with self.rows.lock:
+                    release(self.rows.state)
 
+    def _open(self, spool: Spool) -> Opened:
+        """The search works on a copy, and holds no lock, so other threads can use the model meanwhile."""
+        rows, opening = self.rows, self.opening
+        with rows.lock:
+            if not (spool.documents and opening.is_needed(rows.state)):
+                return opening.skipped(rows.state)
+            blank = copy.deepcopy(rows.for_learning(spool.numbering))
+        random = np.random.default_rng(blank.settings.seed)
+        opened = opening(blank, spool.shuffled(random, chunk_entries(blank.num_topics)), spool.documents)
+        with rows.lock:
+            if not opening.is_needed(rows.state):  # Another thread has taught it.
+                return opening.skipped(rows.state)
+            rows.hold(opened.state, spool.numbering)
+            self.after_opening(opened)
+        return opened
 
-def _expect(rows: Alignment[State], documents: int) -> None:
-    with rows.lock:
-        rows.state.history = rows.state.history.expecting(documents)
+    def _expect(self, documents: int) -> None:
+        with self.rows.lock:
+            self.rows.state.history = self.rows.state.history.expecting(documents)
 
 
 def _spools(chunks: Iterable[Chunk]) -> Generator[Spool, None, None]:
@@ -91,12 +123,13 @@ def _spools(chunks: Iterable[Chunk]) -> Generator[Spool, None, None]:
         spool.close()
 
 
-def _plan_passes(spool: Spool, passes: int, state: State, workers: int) -> Iterator[tuple[Pass, Iterable[Chunk]]]:
+def _plan(spool: Spool, opened: Opened, workers: int) -> Iterator[tuple[Pass, Iterable[Chunk]]]:
     """Only the last pass needs the stream's order. Shuffling the others keeps a drifting stream's start in mind."""
+    state, passes = opened.state, opened.passes
     random = np.random.default_rng([state.settings.seed, state.numdocs])
     entries = chunk_entries(state.num_topics, workers)
     for number in range(passes):
-        first, last = number == 0, number == passes - 1
+        first, last = number == 0 and not opened.counted, number == passes - 1
         # Counts fade in the order in which they are added.
         ordered = last or (first and state.settings.half_life is not None)
         yield Pass(first, last, last), spool.in_order() if ordered else spool.shuffled(random, entries)

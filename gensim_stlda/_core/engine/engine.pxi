@@ -76,4 +76,7 @@ include "topics/reader.pxi"
 include "topics/periods.pxi"
 include "topics/reseeding.pxi"
 
+# The clustering with which the search for topics starts.
+include "search/clusters.pxi"
+
 include "calls.pxi"

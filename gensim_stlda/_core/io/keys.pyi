@@ -11,7 +11,11 @@ class Keys:
     rows: np.ndarray
     slots: OrderedDict[Hashable, int]
     def __init__(
-        self, width: int, max_keys: int, slots: Iterable[tuple[Hashable, int]] = (), rows: np.ndarray | None = None
+        self,
+        width: int,
+        max_keys: int | None,
+        slots: Iterable[tuple[Hashable, int]] = (),
+        rows: np.ndarray | None = None,
     ) -> None: ...
     def __len__(self) -> int: ...
     def contents(self) -> tuple[list[tuple[Hashable, int]], np.ndarray]: ...

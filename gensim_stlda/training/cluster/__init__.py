@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
+from dataclasses import replace
 from itertools import cycle
 from operator import attrgetter
 from typing import Any
@@ -13,9 +14,12 @@ from ...data.alignment import Alignment
 from ...data.corpus import say_what_was_learned
 from ...data.progress import with_progress
 from ...state import State
+from ...state.start import release
 from ...state.sums import add_terms, as_own, long_run_of
 from ..callbacks import PassReporter
-from .rounds import Round, end_of_stream, learn_end, learn_share, plan_rounds
+from ..opening import Opened, Opening
+from ..search import tuning
+from .rounds import Round, end_of_stream, learn_end, learn_share, open_blocks, plan_rounds
 from .shards import Blocks, is_sharded, keys_by_shard, pack_shard, shards_of
 
 __all__ = ["is_sharded", "train"]
@@ -24,7 +28,13 @@ FAN_IN = 4  # Terms summed by one task.
 
 
 def train(
-    rows: Alignment[State], corpus: Any, keys: Any, passes: int, client: Any, progress: bool, after_pass: PassReporter
+    rows: Alignment[State],
+    corpus: Any,
+    keys: Any,
+    client: Any,
+    opening: Opening,
+    after_opening: Callable[[Opened], None],
+    after_pass: PassReporter,
 ) -> None:
     """Teach a state a sharded corpus. After an error or Ctrl-C it is as it was."""
     shards = shards_of(corpus)
@@ -39,15 +49,24 @@ def train(
             if not job.sizes[:, 1].any():
                 return
             job.begin(original)
-            end = end_of_stream(job.sizes, 0 if keys is None else original.keys.max_keys)
-            for number, rounds in enumerate(plan_rounds(job.sizes, job.homes, end, passes, job.max_workers, original)):
-                for step in with_progress(rounds, progress, sum(map(len, rounds)), f"pass {number + 1} of {passes}"):
+            opened = (
+                job.open(opening, original.settings.seed) if opening.is_needed(original) else opening.skipped(original)
+            )
+            passes, state = opened.passes, opened.state
+            end = end_of_stream(job.sizes, 0 if keys is None else state.keys.max_keys)
+            for number, rounds in enumerate(plan_rounds(job.sizes, job.homes, end, passes, job.max_workers, state)):
+                title = f"pass {number + 1} of {passes}"
+                for step in with_progress(rounds, opening.progress, sum(map(len, rounds)), title):
                     job.run_round(step)
                 if number == passes - 1:
                     rows.hold(job.finish(end, passes == 1), numbering)
                 elif after_pass.reads_model:
                     rows.hold(job.state_so_far().result(), numbering)
                 after_pass(number, int(job.sizes[:, 0].sum()))
+            if opened.stability is not None:
+                release(rows.state)
+            if state is not original:
+                after_opening(opened)
         except BaseException as error:
             rows.hold(original, numbering)
             say_what_was_learned(error, 0)
@@ -122,6 +141,15 @@ class _Job:
         # Dask advises scattering anything large, but what is scattered dies with its worker.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 PB"}):
             self.original = self._submit(copy, state)
+
+    def open(self, opening: Opening, seed: int) -> Opened:
+        """Have one worker search, on blocks from all over the corpus."""
+        blocks = np.random.default_rng(seed).permutation(len(self.sizes))
+        blocks = blocks[: np.cumsum(self.sizes[blocks, 1]).searchsorted(tuning.SAMPLE_ENTRIES) + 1]
+        quiet, documents = replace(opening, progress=False), int(self.sizes[:, 0].sum())
+        opened = self._submit(open_blocks, quiet, self.original, documents, *self._gather(blocks))
+        self.original = self._submit(attrgetter("state"), opened)
+        return opened.result()
 
     def run_round(self, step: Round) -> None:
         """Queue a round, and wait for the one before it, so that workers never wait for the client."""

@@ -9,6 +9,7 @@ import numpy as np
 from ...state import State, sums
 from ...state.passes import Pass
 from ..learning import learn
+from ..opening import Opened, Opening
 from .shards import Blocks, chunks_of
 
 # A worker is never younger than this, or its topics would wander from the other workers'.
@@ -99,6 +100,10 @@ def _groups(labels: np.ndarray, count: int) -> list[np.ndarray]:
     """The places of each of the labels from 0 to below `count`."""
     order = labels.argsort(kind="stable")
     return np.split(order, np.searchsorted(labels[order], np.arange(1, count + 1)))[:-1]
+
+
+def open_blocks(opening: Opening, blank: State, documents: int, order: np.ndarray, *parts: Blocks) -> Opened:
+    return opening(copy.deepcopy(blank), chunks_of(parts, order, blank.num_topics), documents, recounts=True)
 
 
 def learn_share(shared: State, share: Share, order: np.ndarray, *parts: Blocks) -> State:

@@ -1,0 +1,3 @@
+import numpy as np
+
+def merged(products: np.ndarray, sizes: np.ndarray, wanted: int) -> np.ndarray: ...

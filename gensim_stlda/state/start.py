@@ -1,0 +1,56 @@
+"""Topics that a search has found, and how a blank state takes them on."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .. import tuning
+from .learned import State
+
+HELD = 2.0**40  # A weight at which the engine takes its smallest steps.
+
+
+@dataclass(eq=False)
+class Start:
+    """Topics over a sample of documents."""
+
+    words: np.ndarray  # The ids of the sample's words, in rising order.
+    counts: np.ndarray  # Those words by topics.
+    usage: np.ndarray  # In proportion to the documents that use each topic.
+    documents: int
+    mean_size: float  # Word types in a document.
+    mixes: bool  # False if each document is about one thing.
+    stability: np.ndarray | None = None
+
+
+def install(state: State, start: Start, corpus_documents: int | None = None) -> None:
+    """Give a blank state these topics.
+
+    With `corpus_documents`, the words get only their responsibilities, and a first pass over the corpus counts them.
+    """
+    terms, occurrences = max(state.terms, int(start.words[-1]) + 1), start.counts.sum(axis=1, dtype=float)
+    documents = corpus_documents or start.documents
+    state.grow(terms)
+    rows = start.counts / np.maximum(occurrences, 1e-30).astype(np.float32)[:, None]
+    state.long_run[start.words, : state.num_topics] = rows
+    state.words["count"][start.words] = 0 if corpus_documents else occurrences
+    state.words["weight"][start.words] = occurrences
+    state.clock["mean_size"] = start.mean_size
+    state.clock["visits"] = state.clock["counted"] = max(
+        documents, tuning.SETTLED_DOCUMENTS_PER_TOPIC * state.num_topics
+    )
+    state.usage[:] = start.usage * (min(start.documents, tuning.MAX_ALPHA_INTERVAL) / start.usage.sum())
+    if state.learns_alpha:
+        state.set_alpha("auto")
+    state.recount(terms)
+
+
+def hold(state: State, words: np.ndarray) -> None:
+    """Keep these words' responsibilities as they are while the state learns, until `release`."""
+    state.words["weight"][words] = HELD * state.clock["weight_unit"][0]
+
+
+def release(state: State) -> None:
+    """Let no word's past weigh more than its occurrences do."""
+    words = state.words[: state.terms]
+    np.minimum(words["weight"], state.word_counts * state.clock["weight_unit"][0], out=words["weight"])

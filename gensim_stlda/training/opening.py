@@ -1,0 +1,70 @@
+"""What comes before a new model's passes: the choice of the number of topics, and the search for them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from .._core.io.chunk import Chunk
+from ..limits import MAX_TABLE_CELLS
+from ..state import State
+from ..state.start import Start, hold, install
+from .search import Agreements, Crew, Sample, search, tuning
+
+Passes = int | Literal["auto"]
+
+
+class Priors(NamedTuple):
+    """`alpha` and `eta` as they were given, for a model whose number of topics is still to be chosen."""
+
+    alpha: str | float | None
+    eta: str | float | None
+
+
+class Opened(NamedTuple):
+    """A state that is ready for `passes` over the corpus."""
+
+    state: State
+    passes: int
+    counted: bool = False  # The words' counts are in the state already, so no pass is a first one.
+    stability: np.ndarray | None = None  # None unless there was a search.
+
+
+@dataclass
+class Opening:
+    passes: Passes
+    open_priors: Priors | None = None
+    workers: int = 1
+    progress: bool = False
+
+    def is_needed(self, state: State) -> bool:
+        return not state.has_learned and (self.passes == "auto" or self.open_priors is not None)
+
+    def skipped(self, state: State) -> Opened:
+        return Opened(state, 1 if self.passes == "auto" else self.passes)
+
+    def __call__(self, blank: State, shuffled: Iterable[Chunk], documents: int, recounts: bool = False) -> Opened:
+        """Work on `blank`, for a corpus of this many documents. With `recounts`, a first pass follows in any case."""
+        with Crew(np.random.default_rng(blank.settings.seed), self.workers, self.progress) as crew:
+            sample = Sample.draw(shuffled, documents, crew.random)
+            if self.open_priors is not None and len(sample):
+                most = min(tuning.CHOICE_MAX_TOPICS, MAX_TABLE_CELLS // max(blank.terms, sample.words[-1] + 1))
+                settings = replace(blank.settings, num_topics=Agreements(sample, most, crew).best())
+                blank = State(settings, *self.open_priors, blank.terms or None)
+            if self.passes != "auto" or len(sample) < 2:
+                return self.skipped(blank)
+            start = search(blank, sample, crew)
+        if start is None:
+            return Opened(blank, tuning.SMALL_CORPUS_PASSES)
+        counted = sample.is_whole and not recounts and blank.settings.half_life is None
+        install(blank, start, None if counted else documents)
+        hold(blank, _settled_words(start, sample.is_whole and blank.settings.half_life is None))
+        return Opened(blank, 1 if counted else 2, counted, start.stability)
+
+
+def _settled_words(start: Start, is_whole: bool) -> np.ndarray:
+    """The words that the passes cannot improve. They learn mixtures, so they would blur topics that are clusters."""
+    if is_whole:
+        return start.words
+    return start.words[:0] if start.mixes else start.words[start.counts.sum(axis=1) >= tuning.WELL_SEEN]
