@@ -8,12 +8,14 @@ import numpy as np
 
 from .._core.io.reader import gaps_as_none
 from ..data.corpus import KeyList
+from .choice import compare_num_topics
 from .coherence import diversity, npmi
 from .completion import StreamPerplexity, perplexity, stream_perplexity
 
 __all__ = [
     "Roc",
     "StreamPerplexity",
+    "compare_num_topics",
     "cosine_roc",
     "diversity",
     "labelled_pairs",

@@ -3,6 +3,7 @@
 A new figure grows with the number of rows. On your own axes, a plot that chooses its rows shows as many as fit.
 """
 
+from .choice import num_topics
 from .comparisons import effects
 from .curves import perplexity, roc
 from .matrices import topic_history, transitions
@@ -13,6 +14,7 @@ __all__ = [
     "bursts",
     "dependency",
     "effects",
+    "num_topics",
     "perplexity",
     "prevalence",
     "roc",

@@ -7,14 +7,13 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from gensim_stlda import StreamingLdaModel
+from gensim_stlda import StreamingLdaModel, Vectorizer
 from gensim_stlda.experiments.stream import state_of_the_union
-from gensim_stlda.text.vectorizer import Vectorizer
 
 TOPICS = 40
 table, random = state_of_the_union(), np.random.default_rng(0)
 counts, modern = Vectorizer().fit_transform(table.texts), (table.frame.date >= "1900").to_numpy()
-models = [StreamingLdaModel(counts, TOPICS, passes=10, random_state=seed) for seed in range(4)]
+models = [StreamingLdaModel(counts, TOPICS, random_state=seed) for seed in range(4)]
 traces = [model.trace(counts, table.keys, learn=False) for model in models]
 
 speakers, names = traces[0].key_codes()
