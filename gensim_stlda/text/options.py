@@ -49,7 +49,9 @@ class Options:
             listed = detected if self.detects_language else stop_words_of(self.stop_words)
         else:
             listed = map(fold, () if self.stop_words is None else self.stop_words)
-        return StopWords(listed, map(fold, self.extra_stop_words), map(fold, self.keep_words), self.tokenizer is None)
+        return StopWords(
+            [*listed, *map(fold, self.extra_stop_words)], map(fold, self.keep_words), self.tokenizer is None
+        )
 
 
 def _check_words(name: str, words: Any) -> None:

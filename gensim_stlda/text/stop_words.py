@@ -15,19 +15,19 @@ from .spelling import fold, is_letter
 
 # English comes first, so that it wins a tie.
 LANGUAGES = sorted(stopwordsiso.langs(), key=lambda language: (language != "en", language))
-FULL_LISTS = [frozenset(stopwordsiso.stopwords(language)) for language in LANGUAGES]
-
-# gensim's English list lacks the first words, and has the second, which are the subject of many a text.
+# These lists hold words such as "Menschen", "país" and "война", so a second list must agree with them.
+CROSS_CHECKED = {"de", "es", "fr", "it", "nl", "pt", "ru"}
+# The English list holds "world" and "home", so gensim's is used: with the first of these words, and without the second.
 ALSO_ENGLISH = "a.m. e.g. i.e. p.m. didnt doesnt dont im isnt ive wont having let ought said says shall theirs"
 NOT_ENGLISH = "amount bill computer cry don empty fire front interest mill mine name system thick thin top un"
 
 
 class StopWords:
-    """The words that are never counted: those of the languages, those that the user names, and lone letters."""
+    """The words that are never counted: those that are listed, and the fragments that the scanner makes."""
 
-    def __init__(self, listed: Iterable[str], extra: Iterable[str], spared: Iterable[str], fragments: bool) -> None:
+    def __init__(self, listed: Iterable[str], spared: Iterable[str], fragments: bool) -> None:
         self._spared, self._fragments = frozenset(spared), fragments
-        self.listed = frozenset([*listed, *extra]) - self._spared
+        self.listed = frozenset(listed) - self._spared
 
     def __contains__(self, word: str) -> bool:
         return word in self.listed or (len(word) <= 2 and self.is_fragment(word))
@@ -36,9 +36,7 @@ class StopWords:
         """Whether this is a lone letter, or a Chinese particle with part of its neighbour. No list holds those."""
         if not self._fragments or word in self._spared:
             return False
-        if len(word) == 2 and "的" in self.listed:
-            return (word[0] in "的们" or word[1] in "的了") and word != "目的"
-        return is_letter(word)
+        return (word[0] in "的们們" or word[1] in "的了") and word != "目的" if len(word) == 2 else is_letter(word)
 
 
 @cache
@@ -50,38 +48,43 @@ def stop_words_of(language: str) -> frozenset[str]:
             + ", ".join(sorted(LANGUAGES))
         )
     words = stopwordsiso.stopwords(language)
-    # The long lists hold words such as "world", "Menschen" and "война", so a second list must agree. The second
-    # lists of Greek and Chinese are too short for that.
     if language == "en":
-        contractions = {word for word in words if word.partition("'")[0] in STOPWORDS or word.endswith("n't")}
-        words = {word for word in contractions if "'" in word} | STOPWORDS.difference(NOT_ENGLISH.split())
-        words.update(ALSO_ENGLISH.split())
-    elif len(words) > tuning.LONG_STOP_LIST and language in stop_words.LANGUAGE_MAPPING.keys() - {"el", "zh"}:
+        words = {word for word in words if word.endswith("n't") or ("'" in word and word.split("'")[0] in STOPWORDS)}
+        words.update(STOPWORDS.difference(NOT_ENGLISH.split()), ALSO_ENGLISH.split())
+    elif language in CROSS_CHECKED:
         words &= set(stop_words.get_stop_words(language))
     return frozenset(map(fold, words))
+
+
+# What detection looks for. Folding all the lists would take longer than many a fit.
+EVIDENCE = [stop_words_of("en"), *(frozenset(stopwordsiso.stopwords(language)) for language in LANGUAGES[1:])]
 
 
 def detect(tokens: np.ndarray, words: list[str]) -> tuple[list[str], set[str]]:
     """The languages of these texts, the commonest first, and the stop words to drop from them.
 
-    Each text has the language whose list holds most of its words. A word is dropped if most of the texts that have
-    it are in a language that lists it, so a few German texts do not take "war" from English ones.
+    A text has the language whose list holds most of its words, unless that is too close to call. A listed word is
+    spared if it is more often in texts of other languages, so a few German texts do not take "war" from English ones.
     """
     seen = [token for token in np.flatnonzero(np.bincount(tokens)).tolist() if words[token]]
     numbers = np.full(len(words), -1, np.int32)
     numbers[seen], words = range(len(seen)), [words[token] for token in seen]
     columns = {word: column for column, word in enumerate(words) if len(word) > 1 or not is_letter(word)}
     present = count(tokens, numbers, len(words)).sign()
-    hits = (present @ _listed(columns, len(words), FULL_LISTS)).toarray()
-    main = hits.sum(0).argmax()
+    hits = (present @ _listed(columns, len(words), EVIDENCE)).toarray()
+    main, most = hits.sum(0).argmax(), hits.max(1)
     if hits[:, main].sum() <= tuning.MIN_STOP_WORD_SHARE * present.nnz:
         return [], set()
-    of_text = np.where(hits.max(1) >= hits[:, main] + tuning.LANGUAGE_MARGIN, hits.argmax(1), main)
-    texts = np.bincount(of_text)
-    found = [i for i in np.argsort(-texts, kind="stable") if texts[i] > tuning.MIN_LANGUAGE_SHARE * len(of_text)]
+    of_text = np.select(
+        [hits[:, main] == most, hits[:, main] + tuning.LANGUAGE_MARGIN <= most], [main, hits.argmax(1)], -1
+    )
+    texts = np.bincount(of_text[of_text >= 0], minlength=len(LANGUAGES))
+    found = [
+        i for i in np.argsort(-texts, kind="stable") if i == main or texts[i] > tuning.MIN_LANGUAGE_SHARE * len(hits)
+    ]
     lists = [stop_words_of(LANGUAGES[i]) for i in found]
-    as_stop_word = ((present.T @ (of_text[:, None] == found)) * _listed(columns, len(words), lists).toarray()).sum(1)
-    spared = {words[column] for column in np.flatnonzero(2 * as_stop_word < present.sum(0))}
+    votes = (present.T @ (of_text[:, None] == found)) * (2 * _listed(columns, len(words), lists).toarray() - 1)
+    spared = {words[column] for column in np.flatnonzero(votes.sum(1) < 0).tolist()}
     return [LANGUAGES[i] for i in found], set().union(*lists) - spared
 
 

@@ -2,15 +2,13 @@
 
 # Stop words
 
-# Lists longer than this hold content words (Russian's has "war" and "Russia"), so a second list must agree with them.
-LONG_STOP_LIST = 300
 # No language is detected unless its list holds this share of the words. Prose and headlines have 30% or more.
 MIN_STOP_WORD_SHARE = 0.03
 # A text is in another language than the corpus's main one only if that list holds this many more of its words. One
 # word is no evidence: "war" is on the German list.
 LANGUAGE_MARGIN = 2
 # A language counts if it has this share of the texts. Fewer than that cannot make a topic of their stop words.
-MIN_LANGUAGE_SHARE = 0.005
+MIN_LANGUAGE_SHARE = 0.01
 # The tokens from which languages are detected: a thousand tweets, or 64 pieces of articles.
 LANGUAGE_SAMPLE_TOKENS = 2**14
 # A sample is made of runs this long, which is a paragraph or two.

@@ -12,6 +12,7 @@ from libc.stdint cimport int32_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from .characters cimport (
+    APOSTROPHE,
     DIGIT,
     HAN,
     HIRAGANA,
@@ -197,7 +198,9 @@ cdef class Scanner:
             elif kind == KATAKANA or kind == HIRAGANA:
                 while kind_of(at[0]) == kind:
                     at = end_of_character(at)
-                out[0] = self.spelled(start, at)
+                # Hiragana that follow another script are its endings and particles.
+                is_grammar = kind == HIRAGANA and start > text and kind_of((start - 1)[0]) < APOSTROPHE
+                out[0] = BREAK if is_grammar else self.spelled(start, at)
                 out += 1
             elif kind == HAN or kind == SOUTHEAST_ASIAN:
                 at = self.scan_unspaced(at, 2 if kind == HAN else 3, &out)
