@@ -6,9 +6,8 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from gensim_stlda import CopulaLdaModel, StreamingLdaModel
+from gensim_stlda import CopulaLdaModel, StreamingLdaModel, Vectorizer
 from gensim_stlda.sklearn_api import TopicTransformer
-from gensim_stlda.text.vectorizer import Vectorizer
 
 THEMES = ["apple pear plum fig lime", "iron tin zinc gold lead", "wave tide reef cove gull"]
 RANDOM = np.random.default_rng(0)
@@ -16,7 +15,7 @@ LABELS = RANDOM.integers(3, size=240)
 TEXTS = [" ".join(RANDOM.choice(THEMES[label].split(), 10)) for label in LABELS]
 
 
-@parametrize_with_checks([TopicTransformer(3, passes=3)])
+@parametrize_with_checks([TopicTransformer(3)])
 def test_estimator_checks(estimator, check):
     check(estimator)
 
