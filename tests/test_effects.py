@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
-from scipy import linalg, sparse, stats
+from scipy import linalg, optimize, sparse, stats
 from statsmodels.stats.multitest import multipletests
-from streams import as_bow, with_topics
+from streams import as_bow, numbered_words, with_topics
 from themes import THEMES, TOPICS, WORDS, documents_on, random_themes, trace_of
 
 from gensim_stlda import StreamingLdaModel
@@ -35,12 +35,13 @@ def planted_trace(length, authors, seed, trained=False):
     keys = random.permutation(np.repeat(np.arange(authors), random.integers(10, 80, authors)))
     mixtures = random.gamma(author_means(np.arange(authors) % 2, random)[keys]) + 1e-99
     corpus = sparse.csr_array(random.multinomial(length, mixtures / mixtures.sum(axis=1, keepdims=True) @ topics))
-    if trained:  # From a faint start, which keeps the topics in order.
-        model = with_topics(StreamingLdaModel, topics, 300, eta="auto", word_dependency="auto")
-        model.update(corpus, passes=10)
+    if trained:
+        model = StreamingLdaModel(corpus, len(topics), numbered_words(400), random_state=seed)
     else:
         model = with_topics(StreamingLdaModel, topics, alpha=1 / len(SHIFTS))
-    return model.trace(corpus, keys.tolist(), learn=False), keys % 2
+    trace = model.trace(corpus, keys.tolist(), learn=False)
+    order = optimize.linear_sum_assignment(np.sqrt(topics) @ np.sqrt(model.get_topics()).T, maximize=True)[1]
+    return replace(trace, topics=trace.topics[:, order], prior_tokens=trace.prior_tokens[order]), keys % 2
 
 
 def coverage(length, authors, streams, trained=False):
@@ -267,7 +268,7 @@ def test_group_words_are_the_groups_own_within_the_topic():
 
 if __name__ == "__main__":
     for trained, length, authors in product((False, True), (8, 100), (8, 60)):
-        figures = coverage(length, authors, 100, trained)
+        figures = coverage(length, authors, 50, trained)
         print(
             f"{trained=} {length=} {authors=}: covered {figures[0]:.1%}, kept {figures[1]:.0%}, plain {figures[2]:.0%}"
         )

@@ -27,7 +27,7 @@ effects = trace.effects(paragraphs, formula=formula, other_seeds=others)
 by_party = effects[effects.term == "party[T.Republican]"].sort_values("p_value")
 print("Republicans' share of a paragraph, minus Democrats':\n")
 print(by_party[["label", "estimate", "low", "high", "q_value", "recurs"]].head(6).round(3).to_string(index=False))
-plots.effects(effects, "party[T.Republican]").figure.savefig("parties.png", dpi=150)
+plots.effects(effects, "party[T.Republican]").figure.savefig("parties.png", dpi=120)
 
 naive = trace.effects(paragraphs, range(len(trace)), formula=formula).query("term == 'party[T.Republican]'")
 print(f"\nTopics that differ, at a false discovery rate of 5%: {(by_party.q_value <= 0.05).sum()} of {len(by_party)}.")

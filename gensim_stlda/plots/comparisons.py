@@ -54,6 +54,7 @@ def effects(
     name_rows(ax, [one_line(label, 42) + " †" * (not again) for label, again in zip(rows.label, recurs, strict=True)])
     ax.grid(axis="y", color="0.93")
     ax.set_axisbelow(True)
+    ax.locator_params(axis="x", nbins=6)
     ax.tick_params(axis="x", labelsize=FONT_SIZE)
     ax.set_xlabel(_measure(term, versus), fontsize=FONT_SIZE, **LITERAL)
     spacing = {"handletextpad": 0.1, "columnspacing": 0.8, "handlelength": 1.2, "borderaxespad": 0.1}
