@@ -9,8 +9,8 @@ if TYPE_CHECKING:
 
 
 def num_topics(table: Any, ax: "Axes | None" = None) -> "Axes":
-    """The scores of `evaluation.compare_num_topics` against the number of topics, with the best agreement marked."""
-    ax, best = axes(ax, 7, 4.2), table["agreement"].idxmax()
+    """The scores of `evaluation.compare_num_topics` against the number of topics, with the best number marked."""
+    ax, best = axes(ax, 7, 4.2), table["score"].idxmax()
     scores = {name: table[name] for name in ("agreement", "stability", "coherence", "diversity")}
     lowest = table["perplexity"].min()
     scores[f"{lowest:,.0f} ÷ perplexity"] = lowest / table["perplexity"]
@@ -20,7 +20,7 @@ def num_topics(table: Any, ax: "Axes | None" = None) -> "Axes":
     ]
     ax.axvline(best, color="0.6", linestyle=":", zorder=0)
     ax.set(xscale="log", xlabel="number of topics", ylabel="score (higher is better)")
-    ax.set_title(f"Runs agree best on {best} topics", loc="left")
+    ax.set_title(f"The best score is at {best} topics", loc="left")
     ticks = [size for size in (2, 5, 10, 20, 50, 100, 200, 500, 1000) if table.index[0] <= size <= table.index[-1]]
     ax.set_xticks(ticks or table.index, map(str, ticks or table.index))
     ax.minorticks_off()

@@ -19,7 +19,7 @@ class Start:
     usage: np.ndarray  # In proportion to the documents that use each topic.
     documents: int
     mean_size: float  # Word types in a document.
-    mixes: bool  # False if each document is about one thing.
+    mixes: bool = True  # False if each document is about one thing.
     stability: np.ndarray | None = None
 
 
@@ -36,13 +36,19 @@ def install(state: State, start: Start, corpus_documents: int | None = None) -> 
     state.words["count"][start.words] = 0 if corpus_documents else occurrences
     state.words["weight"][start.words] = occurrences
     state.clock["mean_size"] = start.mean_size
-    state.clock["visits"] = state.clock["counted"] = max(
-        documents, tuning.SETTLED_DOCUMENTS_PER_TOPIC * state.num_topics
-    )
+    set_age(state, documents)
     state.usage[:] = start.usage * (min(start.documents, tuning.MAX_ALPHA_INTERVAL) / start.usage.sum())
     if state.learns_alpha:
         state.set_alpha("auto")
     state.recount(terms)
+
+
+def set_age(state: State, documents: int) -> None:
+    """Take the steps of a model that has learned this many documents. Its topics are settled, however few those are."""
+    state.clock["counted"] = max(documents, 1)
+    state.clock["visits"] = max(
+        state.clock["visits"][0], documents, tuning.SETTLED_DOCUMENTS_PER_TOPIC * state.num_topics
+    )
 
 
 def hold(state: State, words: np.ndarray) -> None:

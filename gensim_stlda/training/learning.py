@@ -8,8 +8,13 @@ from ..state.passes import ONLY_PASS, Pass
 from .maintenance import maintain
 
 
-def learn(state: State, chunk: Chunk, kind: Pass = ONLY_PASS, workers: int = 1, outputs: Any = None) -> None:
-    """The engine runs until the chunk ends, and stops on the way whenever maintenance falls due."""
+def learn(
+    state: State, chunk: Chunk, kind: Pass = ONLY_PASS, workers: int = 1, outputs: Any = None, alone: bool = False
+) -> None:
+    """The engine runs until the chunk ends, and stops on the way whenever maintenance falls due.
+
+    With `alone`, this thread does the work of all the `workers`.
+    """
     if not state.engine.has_room(chunk):
         state.grow(chunk.num_terms)
     if kind.in_order:
@@ -18,7 +23,9 @@ def learn(state: State, chunk: Chunk, kind: Pass = ONLY_PASS, workers: int = 1, 
     while position < size:
         if state.engine.is_due():
             maintain(state, kind, workers)
-        with state.engine.learning(chunk, position, state.keys, kind, workers, outputs) as job:
+        job = state.engine.learning(chunk, position, state.keys, kind, workers, outputs)
+        job.alone = alone
+        with job:
             if chunk.read_ahead:
                 chunk.read_ahead()
         position = job.position

@@ -58,6 +58,7 @@ class FrankLink(Link):
 
 class Job:
     position: int
+    alone: bool
     outputs: Any
     def __enter__(self) -> Self: ...
     def __exit__(self, *error: object) -> None: ...

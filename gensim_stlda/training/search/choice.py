@@ -23,15 +23,19 @@ class Agreements(dict[int, float]):
         self.most = min(most, len(self._documents) // tuning.CHOICE_DOCUMENTS_PER_TOPIC)
 
     def __missing__(self, size: int) -> float:
-        """The adjusted mutual information of two crossed runs, times the probability 1 - 1/K that two documents are
-        apart. Without that, a few topics win by being easy to agree on.
-        """
+        """The adjusted mutual information of two independent pairs of runs, each pair crossed."""
         runs = self._crew.run(self._documents.run, [size] * 4)
         first, second = self._crew.run(partial(self._documents.cross, size), [runs[:2], runs[2:]])
         found, entropy = _information(first, second)
         expected, _ = _information(first, self._crew.random.permutation(second))
-        self[size] = max(found - expected, 0) / max(entropy - expected, 1e-9) * (1 - 1 / size)
+        self[size] = max(found - expected, 0) / max(entropy - expected, 1e-9)
         return self[size]
+
+    def score(self, size: int) -> float:
+        """Two documents are apart with probability 1 - 1/K, which keeps a few topics from winning by being easy to
+        agree on. A small cost for each doubling takes the start of a plateau.
+        """
+        return self[size] * (1 - 1 / size) - tuning.CHOICE_COST_PER_DOUBLING * float(np.log2(size))
 
     def best(self, fewest: int = 2) -> int:
         """Double the number until agreement has fallen, then close in on the peak."""
@@ -39,7 +43,8 @@ class Agreements(dict[int, float]):
             return fewest
         size = max(fewest, min(tuning.CHOICE_START, self.most // 2))
         while size <= self.most:
-            if self[size] < max(self.values()) and size >= max(4 * self._leader(), tuning.CHOICE_REACHED):
+            fall = -self.score(size) + self.score(self._leader())
+            if size >= tuning.CHOICE_REACHED and (fall > tuning.CHOICE_CLEAR_FALL or size >= 4 * self._leader()):
                 break
             size *= 2
         for step in 2 ** np.array([0.5, 0.25, 0.125]):
@@ -52,7 +57,7 @@ class Agreements(dict[int, float]):
         return self._leader()
 
     def _leader(self) -> int:
-        return max(self, key=self.__getitem__)
+        return max(self, key=self.score)
 
 
 def _information(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:

@@ -17,15 +17,15 @@ class Crew(ExitStack):
 
     def __init__(self, random: np.random.Generator, workers: int = 1, progress: bool = False) -> None:
         super().__init__()
-        self.random, self._workers, self._progress = random, workers, progress
+        self.random, self.workers, self._progress = random, workers, progress
 
     def __enter__(self) -> Self:
         self._map: Callable = map
         self._bar = None
         if self._progress:
-            self._bar = self.enter_context(require("tqdm.auto", "progress=True").tqdm(desc="searching", unit=" runs"))
-        if self._workers > 1:
-            pool = ThreadPoolExecutor(self._workers)
+            self._bar = self.enter_context(require("tqdm.auto", "progress=True").tqdm(desc="searching", unit=" steps"))
+        if self.workers > 1:
+            pool = ThreadPoolExecutor(self.workers)
             self.callback(pool.shutdown, cancel_futures=True)  # Ctrl-C waits only for the tasks that have begun.
             self._map = pool.map
         return self
@@ -34,6 +34,10 @@ class Crew(ExitStack):
         items, results = list(items), []
         for result in self._map(task, items, self.random.spawn(len(items))):
             results.append(result)
-            if self._bar is not None:
-                self._bar.update()
+            self.tick()
         return results
+
+    def tick(self) -> None:
+        """Count a step on the progress bar."""
+        if self._bar is not None:
+            self._bar.update()

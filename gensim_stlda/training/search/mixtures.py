@@ -1,11 +1,10 @@
 """The second stage of the search: whether documents mix topics, and if so the topics under which they do.
 
-A few chains of plain LDA start from the clusters. If their first pass predicts held-out words little better than the
-clusters did, documents are about one thing each, and the clusters are the topics. Otherwise the chains go on until
-their predictions settle, and their topics are averaged.
+Plain LDA starts from the clusters. If documents are short and its first pass predicts held-out words no better than
+the clusters did, they are about one thing each, and the clusters are the topics. Otherwise it goes on until its
+predictions have settled.
 """
 
-import copy
 from dataclasses import replace
 
 import numpy as np
@@ -17,7 +16,7 @@ from ...data.corpus import read_chunks
 from ...data.vocabulary import Vocabulary
 from ...state import State
 from ...state.passes import Pass
-from ...state.start import Start, install
+from ...state.start import Start, install, set_age
 from ..learning import learn
 from . import tuning
 from .crew import Crew
@@ -30,31 +29,49 @@ def cluster_counts(counts: sparse.csr_array, labels: np.ndarray, size: int) -> n
     return sparse.coo_array((counts.data, (counts.indices, by_entry)), (counts.shape[1], size)).toarray()
 
 
-def refined(blank: State, sample: Sample, labels: np.ndarray, crew: Crew, must_mix: bool) -> np.ndarray | None:
-    """The counts of words by topics, or None if documents do not mix topics. `blank` has the sample's words as rows."""
-    size, held = blank.num_topics, min(tuning.PROBE_DOCUMENTS, len(sample) // 10)
+def refined(state: State, sample: Sample, labels: np.ndarray, crew: Crew, must_mix: bool) -> np.ndarray | None:
+    """The counts of words by topics, or None if documents do not mix topics.
+
+    It uses up `state`, which is blank and has the sample's words as its rows.
+    """
+    size, held = state.num_topics, min(tuning.PROBE_DOCUMENTS, len(sample) // 10)
     probe, rest = _Probe(sample.counts[:held], size), sample.counts[held:]
-    counts, usage = cluster_counts(rest, labels[held:], size), np.bincount(labels, minlength=size)
-    start = Start(np.arange(len(counts)), counts, usage, len(sample), rest.nnz / rest.shape[0], mixes=True)
-    chains = crew.run(lambda _, random: _Chain(blank, start, rest, probe, random), range(tuning.CHAINS))
+    counts, mean_size = cluster_counts(rest, labels[held:], size), rest.nnz / rest.shape[0]
+    state.settings = replace(state.settings, half_life=None)
+    install(state, Start(np.arange(len(counts)), counts, np.bincount(labels, minlength=size), len(sample), mean_size))
+    # Long documents hold enough words for larger steps, and their clusters have further to go.
+    set_age(state, int(len(sample) * min(tuning.MIXTURE_STEP_SIZE / mean_size, 1)))
 
-    def advance() -> np.ndarray:
-        return np.mean(crew.run(_Chain.advance, chains), axis=0)
-
-    before, after = chains[0].scores, advance()
-    if not must_mix and probe.rules_out(after - before, tuning.MIXTURE_MIN_GAIN):
-        return None
-    for chain in chains:
-        chain.add(sample.counts[:held])
-    for _ in range(tuning.MIXTURE_MAX_PASSES - 1):
-        before, after = after, advance()
-        if probe.rules_out(after - before, tuning.MIXTURE_SETTLED_GAIN):
+    chunks, scores = _chunks(rest, size), [probe.scores(state)]
+    while len(scores) <= tuning.MIXTURE_MAX_PASSES:
+        _pass(state, chunks, Pass(first=False, last=False, in_order=False), crew)
+        scores.append(probe.scores(state))
+        may_stop = len(scores) == 2 and not must_mix and mean_size < tuning.MIXTURE_CERTAIN_SIZE
+        if may_stop and probe.rules_out(scores[1] - scores[0], tuning.MIXTURE_MIN_GAIN):
+            return None
+        # Several passes are compared, since one gains little beside its noise.
+        back = tuning.MIXTURE_PATIENCE
+        if len(scores) > back + 1 and probe.rules_out(scores[-1] - scores[-1 - back], tuning.MIXTURE_SETTLED_GAIN):
             break
-    return np.mean(crew.run(_Chain.settle, chains), axis=0)
+
+    set_age(state, len(sample))
+    held_out = _chunks(sample.counts[:held], size)
+    _pass(state, held_out, Pass(first=True, last=False, in_order=False), crew)
+    for _ in range(tuning.MIXTURE_LAST_PASSES):
+        _pass(state, chunks + held_out, Pass(first=False, last=True, in_order=False), crew)
+    return state.counts().T
+
+
+def _pass(state: State, chunks: list[Chunk], kind: Pass, crew: Crew) -> None:
+    """Blocks of documents are always divided in the same way, so the threads that share them change nothing."""
+    for place in crew.random.permutation(len(chunks)):
+        chunks[place].shuffle(int(crew.random.integers(2**63)))
+        learn(state, chunks[place], kind, tuning.MIXTURE_WORKERS, alone=crew.workers == 1)
+    crew.tick()
 
 
 def _chunks(counts: sparse.csr_array, num_topics: int) -> list[Chunk]:
-    return list(read_chunks(counts, None, Vocabulary(None), num_topics))
+    return list(read_chunks(counts, None, Vocabulary(None), num_topics, workers=tuning.MIXTURE_WORKERS))
 
 
 class _Probe:
@@ -80,31 +97,3 @@ class _Probe:
     def rules_out(self, gains: np.ndarray, per_word: float) -> bool:
         """Whether the documents' gains are below this many nats a word, by two standard errors."""
         return self.size > 1 and gains.sum() + 2 * gains.std() * self.size**0.5 < per_word * len(self.documents)
-
-
-class _Chain:
-    def __init__(
-        self, blank: State, start: Start, counts: sparse.csr_array, probe: _Probe, random: np.random.Generator
-    ) -> None:
-        self.state, self.probe = copy.deepcopy(blank), probe
-        self.state.settings = replace(blank.settings, seed=int(random.integers(2**63)), half_life=None)
-        install(self.state, start)
-        self.chunks, self.scores = _chunks(counts, blank.num_topics), probe.scores(self.state)
-
-    def add(self, counts: sparse.csr_array) -> None:
-        for chunk in _chunks(counts, self.state.num_topics):
-            learn(self.state, chunk, Pass(first=True, last=False, in_order=False))
-            self.chunks.append(chunk)
-
-    def advance(self, random: np.random.Generator) -> np.ndarray:
-        self._pass(False, random)
-        return self.probe.scores(self.state)
-
-    def settle(self, random: np.random.Generator) -> np.ndarray:
-        self._pass(True, random)
-        return self.state.counts().T
-
-    def _pass(self, last: bool, random: np.random.Generator) -> None:
-        for place in random.permutation(len(self.chunks)):
-            self.chunks[place].shuffle(int(random.integers(2**63)))
-            learn(self.state, self.chunks[place], Pass(first=False, last=last, in_order=False))

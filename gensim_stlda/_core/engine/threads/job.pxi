@@ -37,6 +37,7 @@ cdef class Job:
     cdef Py_ssize_t entries_left
     cdef Scratch claims
     cdef long long* next_phases  # For each worker, a cache line with the first phase in which it is unclaimed.
+    cdef public bint alone  # Start no helpers. The calling thread takes every step, with the same result.
     cdef long long steps_done, finished, helpers, helpers_come, helpers_left
 
     cdef int plan(self) noexcept nogil:
@@ -141,7 +142,7 @@ cdef class Job:
             self.claims = Scratch()
             self.next_phases = <long long*>self.claims.reserve(64 * self.num_workers)
             self.finished = self.task.learning and not self.plan()
-            for _ in range(1, 1 if self.finished else self.num_workers):
+            for _ in range(1, 1 if self.finished or self.alone else self.num_workers):
                 self.helpers += PyThread_start_new_thread(help_with, <void*>self) != PYTHREAD_INVALID_THREAD_ID
         return self
 
