@@ -1,13 +1,15 @@
 """Events: rises that tell of the same thing at the same time, joined and described."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from ..extras import require
 from . import tuning
-from .rises import Documents, RiseFinder
+from .news import variety
+from .rises import Rise, find_rises
+from .timeline import Documents, Timeline
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,16 +56,6 @@ def events_frame(events: list[Event]) -> "pd.DataFrame":
     return pandas.DataFrame(columns).rename_axis("event")
 
 
-@dataclass(eq=False)
-class _Group:
-    """A leading rise and those that have joined it."""
-
-    score: float
-    documents: np.ndarray
-    words: np.ndarray
-    weights: np.ndarray  # The words' summed weights, at length 1.
-
-
 def find_events(
     documents: Documents,
     originals: np.ndarray,
@@ -73,63 +65,80 @@ def find_events(
     topn: int,
 ) -> list[Event]:
     """`originals` has, for each row of the trace, the row that it is a copy of, or its own."""
-    finder, events, dates = RiseFinder(documents), [], _dates(times, len(originals))
-    for group in sorted(_join(finder), key=lambda group: -group.score):
-        own = documents.rows[group.documents]
-        span = np.arange(own[0], own[-1] + 1)
+    timeline, events, dates = Timeline(documents), [], _dates(times, len(originals))
+    period_rows = np.r_[documents.rows, len(originals)][timeline.edges]
+    for rise in _join(timeline, find_rises(timeline)):
+        own = documents.rows[rise.documents]
+        span = np.arange(own[0], period_rows[timeline.span(rise.documents)[1]])
         rows = span[np.isin(originals[span], own)]
-        ids, weights, risen = finder.profile(group.documents)
-        weights *= risen
-        top = np.argsort(-weights, kind="stable")[: tuning.RISE_WORDS]
-        fit = documents.keywords[group.documents][:, ids[top]] @ weights[top]
-        periods = finder.period[group.documents]
+        ids, sums, risen = timeline.profile(rise.documents)
+        weights = sums * risen
+        top = np.argsort(-weights, kind="stable")[: max(tuning.RISE_WORDS, 3 * topn)]
+        fit = documents.keywords[rise.documents][:, ids[top]] @ weights[top]
+        periods = timeline.period[rise.documents]
         busiest = own[periods == _commonest(periods)]
         start, peak, stop = np.sort(dates[[rows[0], busiest[len(busiest) // 2], rows[-1]]]).tolist()
         events.append(
             Event(
-                story=_commonest(documents.story[group.documents]),
+                story=_commonest(documents.story[rise.documents]),
                 start=start,
                 peak=peak,
                 stop=stop,
-                words=[words[word] for word in ids[top[:topn]]],
-                score=float(group.score),
+                words=[words[word] for word in ids[top]][:topn],
+                score=_score(timeline, rise),
                 documents=rows.tolist(),
                 typical=own[np.argsort(-fit, kind="stable")[:topn]].tolist(),
                 topics=[] if mixtures is None else _main_topics(mixtures[own]),
             )
         )
-    return events
+    return sorted(events, key=lambda event: -event.score)
 
 
-def _join(finder: RiseFinder) -> list[_Group]:
-    """Each rise, strongest first, joins the most similar group whose leader it touches in time, or leads its own."""
-    rises = sorted(finder.rises(), key=lambda rise: -rise.score)
-    groups: list[_Group] = []
-    spans = np.empty((len(rises), 2), np.int64)
+def _join(timeline: Timeline, found: Iterable[Rise]) -> list[Rise]:
+    """Each rise, strongest first, joins the most similar leader that it touches in time, or becomes a leader."""
+    rises = sorted(found, key=lambda rise: -_score(timeline, rise))
+    leaders: list[Rise] = []
+    spans = np.empty((len(rises), 2), np.int64)  # Each leader's first and last period.
     for rise in rises:
-        first, last = finder.numbers[finder.period[rise.documents[[0, -1]]]]
-        touching = np.flatnonzero((spans[: len(groups), 0] <= last + 1) & (first - 1 <= spans[: len(groups), 1]))
-        alone = _group(finder, rise.score, rise.documents)
-        similarity, best = max(((_cosine(alone, groups[i]), i) for i in touching), default=(0, 0))
-        if similarity > tuning.SAME_EVENT_SIMILARITY:
-            # What came before the leader is build-up, which would blur the date.
-            later = rise.documents[finder.numbers[finder.period[rise.documents]] >= spans[best, 0]]
-            score = groups[best].score + rise.score * len(later) / len(rise.documents)
-            groups[best] = _group(finder, score, np.union1d(groups[best].documents, later))
-        elif rise.is_one_story:
-            spans[len(groups)] = first, last
-            groups.append(alone)
-    return groups
+        periods = timeline.numbers[timeline.period[rise.documents]]
+        best, most = None, tuning.SAME_EVENT_SIMILARITY
+        firsts, lasts = spans[: len(leaders)].T
+        for i in np.flatnonzero((firsts <= periods[-1] + 1) & (periods[0] - 1 <= lasts)):
+            inside = np.mean((firsts[i] <= periods) & (periods <= lasts[i]))
+            similarity = _cosine(timeline, rise, leaders[i]) * max(inside, tuning.SAME_EVENT_LEAST_OVERLAP)
+            if similarity > most:
+                best, most = i, similarity
+        if best is not None:
+            leaders[best] = _absorb(timeline, leaders[best], rise)
+        elif rise.unity >= tuning.LEAST_UNITY:
+            spans[len(leaders)] = periods[[0, -1]]
+            leaders.append(rise)
+    return leaders
 
 
-def _group(finder: RiseFinder, score: float, documents: np.ndarray) -> _Group:
-    words, weights, _ = finder.profile(documents)
-    return _Group(score, documents, words, weights / np.linalg.norm(weights))
+def _absorb(timeline: Timeline, leader: Rise, rise: Rise) -> Rise:
+    """The leader keeps its dates, which build-up and aftermath would blur. Evidence adds up only at its peak."""
+    documents = timeline.within(rise.documents, *timeline.span(leader.documents))
+    peak = timeline.within(rise.peak, *timeline.span(leader.peak))
+    evidence = leader.evidence + rise.evidence * len(peak) / len(rise.peak)
+    return Rise(np.union1d(leader.documents, documents), np.union1d(leader.peak, peak), evidence, leader.unity)
 
 
-def _cosine(group: _Group, other: _Group) -> float:
-    _, ours, theirs = np.intersect1d(group.words, other.words, assume_unique=True, return_indices=True)
-    return float(group.weights[ours] @ other.weights[theirs])
+def _score(timeline: Timeline, rise: Rise) -> float:
+    return rise.evidence * rise.unity * variety(timeline, rise.peak)
+
+
+def _cosine(timeline: Timeline, rise: Rise, other: Rise) -> float:
+    (words, weights), (other_words, other_weights) = _risen_words(timeline, rise), _risen_words(timeline, other)
+    _, ours, theirs = np.intersect1d(words, other_words, assume_unique=True, return_indices=True)
+    return float(weights[ours] @ other_weights[theirs])
+
+
+def _risen_words(timeline: Timeline, rise: Rise) -> tuple[np.ndarray, np.ndarray]:
+    """A vector of length 1. The root brings out the lesser words, which are what two sides of one event share."""
+    words, sums, risen = timeline.profile(rise.documents)
+    weights = np.sqrt(sums) * risen
+    return words, weights / max(float(np.linalg.norm(weights)), 1e-9)
 
 
 def _commonest(values: np.ndarray) -> int:

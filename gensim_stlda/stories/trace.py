@@ -16,7 +16,7 @@ from ..extras import require
 from ..limits import check_whole
 from .alerts import Alert
 from .events import Event, find_events
-from .rises import Documents
+from .timeline import Documents
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -138,7 +138,7 @@ class StoryTrace:
         rows = np.flatnonzero(reports["is_original"])
         if not len(rows):
             return []
-        fields = (reports[name][rows] for name in ("clock", "weight", "source", "share"))
+        fields = (reports[name][rows] for name in Documents._fields[3:])
         documents = Documents(rows, self._keywords[rows], self.merged_story[rows], *fields)
         source = self.earlier[:, 0] - self.positions[0]
         originals = _roots(np.where((reports["is_original"] == 0) & (source >= 0), source, np.arange(len(self))))

@@ -2,7 +2,7 @@
 
 A word surges when its recent count is too high for its own past, given the feed's volume. A surging word joins the
 open event that has its documents. Failing that it opens one, if those documents are of one story. An event closes
-when none of its words has surged for a window.
+when none of its words has been near its peak for a window.
 """
 
 from libc.math cimport log
@@ -22,7 +22,7 @@ cdef int watch(Tables* tables, const Profile* document, int source, double share
     """Count the words of the document that was just remembered, and give it to an event if they surge.
 
     share: its source's usual share of the feed.
-    news: OUT, gains (is open, position, row) for each event that opens or closes, with a copy of the row's bytes.
+    news: OUT, gains (is open, position, the bytes of its row) for each event that opens or closes.
     """
     cdef Document* present = document_at(tables, tables.feed.position)
     cdef int surging[KEYWORDS]
@@ -58,6 +58,9 @@ cdef int count_words(
     for i in range(document.size):
         word = tables.words + document.words[i]
         fade(tables, &word.activity, feed.clock)
+        if word.event and open_event(tables, word.event) == NULL:
+            # Its event is over. The present level becomes the usual one, so that only a new rise is announced.
+            word.event, word.activity.total = 0, max(word.activity.total, word.activity.recent / exposure)
         # A source that repeats itself is one witness, unless it is most of the feed.
         word.activity.recent += weight * (share if word.source == source else 1)
         word.activity.total += 1

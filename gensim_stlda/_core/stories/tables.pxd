@@ -31,7 +31,7 @@ cdef struct Activity:  # A count of documents, fading at two rates.
 cdef struct Word:
     double documents
     int64_t mention  # Its latest, or 0.
-    int64_t event    # The id of the latest event that it was part of, or 0.
+    int64_t event    # The id of the event that it surged in, or 0.
     int64_t source   # The slot of the key that used it last.
     Activity activity
     int stories[POSTINGS]  # Slots. They only suggest candidates, so a stale one does no harm.

@@ -19,7 +19,8 @@ import numpy as np
 
 from .tables import layout
 
-cdef double DAY = 86400
+cdef double DAY = 86400  # In seconds.
+cdef double MINUTE = 60 / DAY  # In days. It is the shortest window.
 cdef int STRAY_RUN = 100  # After so many late documents in a row, it was the latest time that was wrong.
 
 
@@ -34,8 +35,9 @@ cdef struct Report:
     float weight    # How much it counts as evidence of an event.
     float share     # Its source's usual share of the feed.
     int source
-    short keywords  # How many.
-    short is_original  # Neither empty nor a copy of an earlier document.
+    float closeness  # The cosine with the first of `earlier`.
+    int keywords    # How many.
+    int is_original  # Neither empty nor a copy of an earlier document.
 
 
 cdef Report blank
@@ -120,9 +122,8 @@ cdef int track(Tables* tables, const Profile* document, double time, int source,
         assignment = assign(tables, document)
         report.story, report.merged = tables.stories[assignment.slot].id, assignment.merged
         report.novelty = novelty(tables, assignment.similarity)
-        report.is_original = (
-            find_earlier(tables, document, assignment.slot, report.earlier) < tables.tuning.copy_similarity
-        )
+        report.closeness = find_earlier(tables, document, assignment.slot, report.earlier)
+        report.is_original = report.closeness < tables.tuning.copy_similarity
         report.source = source if source >= 0 else ~source
         if source < 0:
             tables.sources[report.source] = Activity(0, 0, 0)
@@ -172,25 +173,28 @@ cdef void advance_clock(Tables* tables, double time) noexcept nogil:
     """
     cdef Feed* feed = tables.feed
     cdef const Tuning* tuning = &tables.tuning
-    cdef double days = feed.pace if feed.timed > 1 else 1 / tuning.untimed_documents_per_day
+    cdef double days = usual_pace(tables), gap
     if not isnan(time):
         feed.late = feed.late + 1 if time < feed.time else 0
         if feed.timed == 0 or feed.late > STRAY_RUN:
             feed.time = time
         days = max(time - feed.time, 0.0) / DAY
+        # One long silence, or a placeholder such as 1970, must not set the pace.
+        gap = min(days, max(tuning.longest_step_windows * window_days(tables), 1.0))
+        feed.pace += (gap - feed.pace) / min(max(<double>feed.timed, 1.0), tuning.pace_memory)
         feed.time = max(feed.time, time)
         feed.timed += 1
-        # One long silence, or a placeholder such as 1970, must not set the pace.
-        feed.pace += (min(days, 366.0 if feed.timed == 2 else 30 * window_days(tuning, feed.pace)) - feed.pace) / min(
-            <double>max(feed.timed - 1, 1), tuning.pace_memory
-        )
-    cdef double step = days / window_days(tuning, feed.pace if feed.timed > 1 else 1 / tuning.untimed_documents_per_day)
-    step = min(max(step, 1 / tuning.window_most_documents), tuning.longest_step_windows)
-    fade(tables, &feed.activity, feed.activity.clock + step)
+    cdef double step = max(days / window_days(tables), 1 / tuning.window_most_documents)
+    fade(tables, &feed.activity, feed.activity.clock + min(step, tuning.longest_step_windows))
 
 
-cdef inline double window_days(const Tuning* tuning, double pace) noexcept nogil:
-    return max(tuning.window_days_at_one_a_day * sqrt(pace), tuning.window_least_documents * pace, 60 / DAY)
+cdef inline double usual_pace(const Tables* tables) noexcept nogil:
+    return tables.feed.pace if tables.feed.timed > 1 else 1 / tables.tuning.untimed_documents_per_day
+
+
+cdef inline double window_days(const Tables* tables) noexcept nogil:
+    cdef double pace = usual_pace(tables)
+    return max(tables.tuning.window_days_at_one_a_day * sqrt(pace), tables.tuning.window_least_documents * pace, MINUTE)
 
 
 cdef double novelty(Tables* tables, double similarity) noexcept nogil:

@@ -1,0 +1,52 @@
+"""What tells news from a rise that is only a source, a template or a season. Each factor is from 0 to 1."""
+
+import numpy as np
+
+from . import tuning
+from .timeline import WIDEST, Timeline
+
+
+def witnesses(timeline: Timeline, documents: np.ndarray) -> float:
+    """Their weight, where the leading source counts as much as the next, and beyond that by its share of the feed."""
+    sources, firsts, places = np.unique(timeline.documents.source[documents], return_index=True, return_inverse=True)
+    weights = np.bincount(places, timeline.documents.weight[documents])
+    leader, (second, most) = weights.argmax(), np.sort(np.r_[1, weights])[-2:]
+    share = min(timeline.documents.share[documents[firsts[leader]]], timeline.source_shares[sources[leader]])
+    return float(weights.sum() - (most - second) * (1 - share))
+
+
+def calm(timeline: Timeline, documents: np.ndarray) -> float:
+    """Low when the whole feed swells. A source without a key may have joined, and all its subjects rise at once."""
+    swelling = timeline.against_usual(timeline.top_traffic, documents)
+    return float(np.clip((tuning.VOLUME_TOLERANCE / swelling) ** 2, tuning.LEAST_NEWS_FACTOR, 1))
+
+
+def echo(timeline: Timeline, documents: np.ndarray, near: np.ndarray, usual_rate: float) -> float:
+    """Low for many documents that come within a window and then stop dead. Large news dies down slowly."""
+    first, end = timeline.span(documents)
+    stop = timeline.numbers.searchsorted(timeline.numbers[end - 1] + WIDEST)
+    lasted = np.ptp(np.quantile(timeline.numbers[timeline.period[documents]], [0.1, 0.9]))  # Without stragglers.
+    following = timeline.volume(end, stop)
+    if lasted >= tuning.PERIODS_PER_WINDOW or 2 * following < timeline.volume(first, end):
+        return 1
+    echoes = max(len(timeline.within(near, end, stop)) - usual_rate * following, 0)
+    return float(np.clip(tuning.DOCUMENTS_PER_ECHO * (1 + echoes) / len(documents), tuning.LEAST_NEWS_FACTOR, 1))
+
+
+def unity(timeline: Timeline, documents: np.ndarray) -> float:
+    """Low unless the tracker put them together or they share more than one word, such as a month's name."""
+    size, keywords = len(documents), timeline.documents.keywords[documents]
+    largest_story = np.unique(timeline.documents.story[documents], return_counts=True)[1].max()
+    places = np.unique(keywords.indices, return_inverse=True)[1]
+    # Each word's part in the cosines of all pairs.
+    parts = np.bincount(places, keywords.data) ** 2 - np.bincount(places, keywords.data**2)
+    mean_cosine = (parts.sum() - parts.max()) / (size * (size - 1))
+    return float(min(max(largest_story / size / tuning.EVENT_STORY_SHARE, mean_cosine / tuning.RISE_COHESION), 1) ** 2)
+
+
+def variety(timeline: Timeline, documents: np.ndarray) -> float:
+    """Low when they repeat one another. News keeps saying new things, and price tables do not."""
+    keywords = timeline.documents.keywords[documents]
+    usual_mentions = len(documents) * timeline.documents.keywords.nnz / len(timeline.period)
+    fresh_words = len(np.unique(keywords.indices)) / max(keywords.nnz, usual_mentions)
+    return fresh_words * (1 - float(timeline.documents.closeness[documents].mean()))

@@ -1,0 +1,81 @@
+"""A trace's documents, indexed by period and by word."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+from scipy.ndimage import maximum_filter1d
+
+from . import tuning
+
+# In periods.
+WIDEST = tuning.RISE_WINDOWS * tuning.PERIODS_PER_WINDOW
+HISTORY = tuning.PAST_WINDOWS * tuning.PERIODS_PER_WINDOW
+
+
+class Documents(NamedTuple):
+    """A trace's documents, without the copies and the empty ones. From `clock` on, the fields are a `Report`'s."""
+
+    rows: np.ndarray  # In the trace.
+    keywords: sparse.csr_array
+    story: np.ndarray
+    clock: np.ndarray
+    weight: np.ndarray
+    source: np.ndarray
+    share: np.ndarray
+    closeness: np.ndarray
+
+
+class Timeline:
+    """The periods are the steps of the tracker's clock that hold a document. Sets of documents are sorted indices."""
+
+    def __init__(self, documents: Documents) -> None:
+        self.documents, size = documents, len(documents.rows)
+        steps = (documents.clock * tuning.PERIODS_PER_WINDOW).astype(np.int64)
+        self.numbers, self.period = np.unique(steps, return_inverse=True)
+        self.edges = self.period.searchsorted(np.arange(len(self.numbers) + 1))  # Each period's first document.
+        self.by_word = documents.keywords.T.tocsr()
+        self.source_shares = np.bincount(documents.source) / size
+        # For each period: its documents with those of its two neighbours, and the most of that within a window.
+        self.traffic = steps.searchsorted(self.numbers + 2) - steps.searchsorted(self.numbers - 1)
+        self.top_traffic = maximum_filter1d(self.traffic, tuning.PERIODS_PER_WINDOW)
+        # Sorted, so that one search finds many words' mentions in a span.
+        self._mentions = np.repeat(np.arange(self.by_word.shape[0]) * size, np.diff(self.by_word.indptr))
+        self._mentions += self.by_word.indices
+
+    def span(self, documents: np.ndarray) -> tuple[int, int]:
+        """Their first period, and the one after their last."""
+        return int(self.period[documents[0]]), int(self.period[documents[-1]]) + 1
+
+    def around(self, first: int, stop: int) -> tuple[int, int]:
+        """A span with its history. Where the past is too short, later periods stand in for it."""
+        low = max(first - HISTORY, 0)
+        return low, min(stop + HISTORY - (first - low), len(self.numbers))
+
+    def volume(self, first: Any, stop: Any) -> Any:
+        return self.edges[stop] - self.edges[first]
+
+    def within(self, documents: np.ndarray, first: int, stop: int) -> np.ndarray:
+        return documents[slice(*documents.searchsorted(self.edges[[first, stop]]))]
+
+    def mentions(self, words: np.ndarray | int, documents: np.ndarray) -> np.ndarray:
+        """Where the words' mentions from these documents on begin, in `by_word`."""
+        return self._mentions.searchsorted(np.int64(len(self.period)) * words + documents)
+
+    def against_usual(self, traffic: np.ndarray, documents: np.ndarray) -> float:
+        """The traffic at these documents, over that at the typical document of their history."""
+        low, high = self.around(*self.span(documents))
+        usual = np.median(traffic[low:high].repeat(np.diff(self.edges[low : high + 1])))
+        return float(traffic[self.period[documents]].mean() / usual)
+
+    def profile(self, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Their words, the words' summed weights, and how much of each one's use its history does not explain."""
+        keywords, (first, stop) = self.documents.keywords[documents], self.span(documents)
+        words, places = np.unique(keywords.indices, return_inverse=True)
+        weights = keywords.data * self.documents.weight[documents].repeat(np.diff(keywords.indptr))
+        low, high = self.around(first, stop)
+        bounds = self.edges[[low, first, stop, high]]
+        before, inside, after = np.diff(self.mentions(words[:, None], bounds)).T
+        sizes = np.diff(bounds)
+        expected = (before + after + 1) * sizes[1] / max(sizes[0] + sizes[2], 1)
+        return words, np.bincount(places, weights), (1 - expected / inside).clip(0)
