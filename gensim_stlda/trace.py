@@ -246,11 +246,15 @@ class Trace:
         return find_segments(links, self.topics, self.keywords.matrix(), *self.key_codes(), threshold, penalty)
 
     def bursts(self, times: Any = None, by: By = None, *, topn: int = 8) -> list[Burst]:
-        """The periods in which a topic, or a story within one, stands out from its own history, strongest first.
+        """The periods in which a topic stands out from its own history, strongest first.
 
-        `times` and `by` are as in :meth:`prevalence`. Each burst has up to `topn` words, documents and keys.
+        `times` and `by` are as in :meth:`prevalence`. Each burst has up to `topn` words, documents and keys. For news
+        that is too small to move a topic, see :meth:`.StoryTrace.events`.
         """
-        return find_bursts(self, times, by, topn)
+        periods, topn = group(times, by, self.tokens > 0), check_whole("topn", topn, 1)
+        return find_bursts(
+            self.topics, self.keywords, periods, keys=self.keys, reseeds=self.reseeds, label=self.label, topn=topn
+        )
 
     @classmethod
     def concatenate(cls, traces: Iterable[Self]) -> Self:

@@ -42,15 +42,13 @@ def test_documents_need_not_be_in_order_of_time():
     assert (burst.start, burst.stop) == (datetime(2020, 2, 10), datetime(2020, 2, 13))
 
 
-def test_a_story_that_does_not_move_its_topic_is_found():
+def test_a_story_that_does_not_move_its_topic_is_no_burst():
     themes, quake = random_themes(3000), [3 * WORDS, 3 * WORDS + 1]
     corpus = [[pair for pair in bow if pair[0] not in quake] for bow in documents_on(themes)]
     story = 1000 + np.flatnonzero(themes[1000:1150] == 3)
     for document in story:
         corpus[document] += [(word, 3) for word in quake]
-    (burst,) = trace_of(corpus).bursts(DAYS)
-    assert (burst.topic, set(burst.words[:2])) == (3, {"w150", "w151"})
-    assert set(burst.documents) <= set(story)
+    assert trace_of(corpus).bursts(DAYS) == []
 
 
 def test_a_shuffled_stream_has_next_to_none_even_while_the_topics_form(model_class):
@@ -71,7 +69,7 @@ def test_history_restarts_at_a_reseed():
 
 def test_the_score_is_the_likelihood_ratio():
     counts, exposure = np.array([3, 2, 40, 4, 1]), np.array([100, 80, 120, 90, 60])
-    (surge,) = find_surges(sparse.csr_array([counts], dtype=float), exposure, np.arange(5), np.ones(1), 5)
+    (surge,) = find_surges(sparse.csr_array([counts], dtype=float), exposure, np.arange(5), np.ones(1), 5, 60, 1)
     two_rates = np.where(counts == 40, 40 / 120, 10 / 330)
     ratio = stats.poisson.logpmf(counts, two_rates * exposure) - stats.poisson.logpmf(counts, 50 / 450 * exposure)
     assert surge == pytest.approx((ratio.sum(), 0, 2, 3, 40 / 120, 10 / 330))
@@ -81,7 +79,7 @@ def test_a_series_that_always_swings_needs_a_larger_surge():
     random = np.random.default_rng(0)
     counts = np.array([random.poisson(100, 100), random.negative_binomial(6, 6 / 106, 100)], float)
     counts[:, 70] = 220
-    surges = find_surges(sparse.csr_array(counts), np.full(100, 1000), np.arange(100), np.ones(2), 10)
+    surges = find_surges(sparse.csr_array(counts), np.full(100, 1000), np.arange(100), np.ones(2), 10, 60, 20)
     assert [surge[1:4] for surge in surges] == [(0, 70, 71)]
 
 
@@ -89,5 +87,5 @@ def test_a_burst_does_not_borrow_the_words_of_a_larger_story():
     corpus = documents_on(surge_of(3, 2000, 2150), length=10)
     for document in range(2000, 2150):
         corpus[document] += [(0, 1)] * (document % 3 > 0)
-    words = {burst.topic: burst.words for burst in trace_of(corpus).bursts(DAYS) if burst.words[0] != "w0"}
+    words = {burst.topic: burst.words for burst in trace_of(corpus).bursts(DAYS)}
     assert {theme_of(word) for word in words[3]} == {3}

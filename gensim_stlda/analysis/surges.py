@@ -6,9 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
 
-MIN_RATIO = 2.0
-MIN_COUNT = 5.0  # Documents, or their worth in shares.
-HISTORY = 60  # Periods, or four times the window if that is more.
+from . import tuning
 
 
 class Surge(NamedTuple):
@@ -34,14 +32,14 @@ def find_surges(
     numbers: np.ndarray,
     least_noise: np.ndarray,
     bar: float,
-    least_history: int = HISTORY,
-    widest: int | None = None,
+    least_history: int,
+    widest: int,
 ) -> list[Surge]:
     """Each row's best windows that score above `bar` and do not overlap.
 
     `counts` is series by periods, `exposure` the periods' documents, and `numbers` their places in the calendar.
-    The score is the `evidence` divided by the series' noise. A window spans up to `widest` periods, by default a fifth
-    of them all.
+    The score is the `evidence` divided by the series' noise. A window spans up to `widest` places, and its history is
+    `least_history` periods or four times its own.
     """
     periods = len(exposure)
     if periods < 2 or not counts.nnz:
@@ -52,9 +50,9 @@ def find_surges(
     cells = rows * periods + firsts
     total, exposed = np.r_[0, counts.data.cumsum(dtype=float)], np.r_[0, exposure.cumsum()]
     best = np.zeros((4, len(cells)))  # For the window that starts at each cell: score, stop, rate and usual rate.
-    for width in _widths(widest or max((numbers[-1] - numbers[0] + 1) // 5, 1)):
+    for width in _widths(widest):
         ends = cells.searchsorted(rows * periods + numbers.searchsorted(numbers + width)[firsts])
-        at = np.flatnonzero(total[ends] - total[:-1] >= MIN_COUNT)
+        at = np.flatnonzero(total[ends] - total[:-1] >= tuning.SURGE_COUNT)
         row, first, stop = rows[at], firsts[at], firsts[ends[at] - 1] + 1
         count, size = total[ends[at]] - total[at], exposed[stop] - exposed[first]
         # Where the past is too short, the periods after the window stand in for it.
@@ -65,7 +63,7 @@ def find_surges(
         other, other_size = np.maximum(around - count, 0), exposed[high] - exposed[low] - size
         rate, usual = count / size, other / np.maximum(other_size, 1)
         scores = evidence(count, size, other, other_size) / noise[row]
-        better = (rate >= MIN_RATIO * usual) & (scores > best[0, at])
+        better = (rate >= tuning.SURGE_RATIO * usual) & (scores > best[0, at])
         best[:, at[better]] = [values[better] for values in (scores, stop, rate, usual)]
 
     surges, taken = [], np.zeros(len(cells), bool)

@@ -46,3 +46,22 @@ LEAST_TYPICAL_SHARE = 0.25
 TYPICAL_LENGTH_SHARE = 0.25
 # Two documents are near-copies if they have this part of their keywords in common.
 NEAR_COPY_KEYWORDS = 0.6
+
+# Surges and bursts. These were judged by reading the bursts of Reuters-21578, and leave it none when it is shuffled.
+
+# A surge has at least this many times its usual rate, and this many documents or their worth in shares.
+SURGE_RATIO = 2.0
+SURGE_COUNT = 5
+# The nats that a burst needs beyond what the best of so many windows scores by chance.
+BURST_EVIDENCE = 3.0
+# The periods that say what is usual, or four times the burst's length if that is more.
+BURST_HISTORY = 60
+# A burst is short enough for this many to fit in the trace.
+BURSTS_END_TO_END = 5
+# A document is part of a topic's burst from this share, or if the topic is its largest.
+BURST_MEMBER_SHARE = 0.25
+# A burst's commonest words must have risen by this ratio, or it shows only that the model was still learning.
+BURST_JUDGED_WORDS = 20
+BURST_WORD_RATIO = 1.5
+# Beyond this rise, a word's count matters more than its novelty in naming a burst.
+BURST_MOST_LOG_RATIO = 4.0

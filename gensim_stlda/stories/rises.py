@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..analysis.periods import members
-from ..analysis.surges import MIN_COUNT, Surge, evidence, find_surges
+from ..analysis.surges import Surge, evidence, find_surges
+from ..analysis.tuning import SURGE_COUNT
 from . import news, tuning
 from .timeline import HISTORY, WIDEST, Timeline
 
@@ -59,7 +60,7 @@ def _grow(timeline: Timeline, surge: Surge, free: np.ndarray, bar: float) -> Ris
         near, past = _closest(timeline, core, first, stop, free)
         first, stop = _best_window(timeline, near, first, stop, past)
         core = timeline.within(near, first, stop)
-        if len(core) < MIN_COUNT:
+        if len(core) < SURGE_COUNT:
             return None
     if _evidence(timeline, core, past) < bar:
         return None
