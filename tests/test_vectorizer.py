@@ -25,7 +25,7 @@ GERMAN = [
 
 def news(size=600):
     """Random words, among which four phrases are planted. "white" and "house" also occur alone."""
-    random, filler = np.random.default_rng(0), [f"word{i}" for i in range(300)] + ["white", "house"] * 3
+    random, filler = np.random.default_rng(0), [f"word{i}" for i in range(300)] + ["white"] * 10 + ["house"]
     phrases = ["the White House", "Hong Kong", "Bank of England", "vitamin D", "Hong Kong Stock Exchange"]
     return [f"{' '.join(random.choice(filler, 8))} and {phrases[i % 5]} in word{i % 300}" for i in range(size)]
 
@@ -86,9 +86,18 @@ def test_planted_phrases_are_found_and_no_others():
         "vitamin d",
         "hong kong stock exchange",
     }
-    # A word that also lives outside its phrase still counts.
-    assert vectorizer.tokenize("Hong Kong and the White House") == ["hong kong", "white house", "white", "house"]
+    # A word that is mostly outside its phrase still counts.
+    assert vectorizer.tokenize("Hong Kong and the White House") == ["hong kong", "white house", "white"]
     assert vectorizer.tokenize("Hong. Kong") == ["hong", "kong"]
+    assert "vitamin d" not in Vectorizer(extra_stop_words=["Vitamin D"]).fit(news()).dictionary.token2id
+
+
+def test_very_short_texts_need_stronger_phrases():
+    # With "house" as common as "white", the NPMI of the two is about 0.6.
+    texts = news() + ["house"] * 150
+    assert "white house" in Vectorizer().fit(texts).dictionary.token2id
+    pieces = [piece for text in texts for piece in text.split(" and ")] + ["word2"] * 900
+    assert {"white house", "hong kong"} & Vectorizer().fit(pieces).dictionary.token2id.keys() == {"hong kong"}
 
 
 @pytest.mark.parametrize(

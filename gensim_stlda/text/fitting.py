@@ -35,20 +35,19 @@ class Fit:
         if options.detects_language:
             sample = spool.sample(tuning.LANGUAGE_SAMPLE_TOKENS)
             self.languages, self.detected_stop_words = stop_words.detect(sample, self._words)
-        is_stop, is_fragment = self._mark(options.make_stop_words(self.detected_stop_words))
-        is_content = ~(is_stop | is_fragment) & (np.arange(len(self._words)) > max(NOT_WORDS.values()))
+        stops = options.make_stop_words(self.detected_stop_words)
 
         self.phrases = Phrases([], [])
         if options.phrases:
             sample = spool.sample(tuning.PHRASE_SAMPLE_TOKENS)
-            self.phrases = find_phrases(sample, self._scanner, is_content, is_stop, is_fragment)
+            self.phrases = find_phrases(sample, self._scanner, *self._mark(stops))
             spool.rewrite(Phraser(self.phrases, self._scanner).apply)
 
         totals = np.zeros((2, len(self._words)), np.int64)
         for tokens in spool:
             totals += frequencies(tokens, len(self._words))
         self._counts, self._texts = totals
-        is_content = np.pad(is_content, (0, len(self._words) - len(is_content)), constant_values=True)
+        is_content, is_stop, is_fragment = self._mark(stops)
         self._kept, common, rare = self._prune(np.flatnonzero(is_content & (self._counts > 0)), options)
         self.common_words = [self._words[token] for token in common]
         self.dropped: dict[str, tuple] = {
@@ -77,14 +76,14 @@ class Fit:
         columns[self._kept] = np.arange(len(self._kept))
         return sparse.vstack([count(tokens, columns, len(self._kept)) for tokens in self._spool], format="csr")
 
-    def _mark(self, stops: stop_words.StopWords) -> np.ndarray:
-        """For each token, whether it is on a stop list, and whether it is only a fragment."""
-        is_stop, is_fragment = marks = np.zeros((2, len(self._words)), bool)
+    def _mark(self, stops: stop_words.StopWords) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For each token, whether it is a word that counts, is on a stop list, or is only a fragment."""
+        is_stop, is_fragment = np.zeros((2, len(self._words)), bool)
         token = self._scanner.token
         is_stop[[token(word) for word in stops.listed if word and word in self._scanner]] = True
         is_fragment[[token(word) for word in self._words if len(word) <= 2 and stops.is_fragment(word)]] = True
-        is_fragment &= ~is_stop
-        return marks
+        is_word = np.arange(len(self._words)) > max(NOT_WORDS.values())
+        return is_word & ~(is_stop | is_fragment), is_stop, is_fragment & ~is_stop
 
     def _prune(self, tokens: np.ndarray, options: Options) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Those to keep, the most frequent first; those in too many texts; and the rare ones.

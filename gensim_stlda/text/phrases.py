@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._core.text.phrases import Joiner, add_companions
-from .._core.text.scanner import Scanner
+from .._core.text.scanner import TEXT_END, Scanner
 from . import tuning
 
 
@@ -56,6 +56,8 @@ def find_phrases(
 ) -> Phrases:
     """The phrases in these tokens. One may have a stop word in the middle, or end in a letter, as "vitamin d" does."""
     rounds: list[np.ndarray] = []
+    words_per_text = np.count_nonzero(is_content.take(tokens)) / np.count_nonzero(tokens == TEXT_END)
+    min_npmi = np.interp(words_per_text, list(tuning.MIN_PHRASE_NPMI), list(tuning.MIN_PHRASE_NPMI.values()))
     first_new = 0  # Pairs of older tokens were weighed in an earlier round.
     for _ in range(tuning.PHRASE_ROUNDS):
         if rounds:
@@ -64,7 +66,7 @@ def find_phrases(
         counts, phrases = np.bincount(tokens, minlength=len(scanner.words)), (0, len(scanner.words) - len(is_content))
         may_start = np.pad(is_content, phrases, constant_values=True)
         roles = may_start, np.pad(is_stop, phrases), may_start | np.pad(is_letter, phrases)
-        found = _strongest(*_count_pairs(tokens, counts, roles, first_new, scanner.token("")), counts)
+        found = _strongest(*_count_pairs(tokens, counts, roles, first_new, scanner.token("")), counts, min_npmi)
         if not len(found):
             break
         rounds.append(found)
@@ -95,12 +97,12 @@ def _count_pairs(
     return frequent[np.column_stack(np.unravel_index(distinct[enough], (size,) * 3))], together[enough]
 
 
-def _strongest(pairs: np.ndarray, together: np.ndarray, counts: np.ndarray) -> np.ndarray:
+def _strongest(pairs: np.ndarray, together: np.ndarray, counts: np.ndarray, min_npmi: float) -> np.ndarray:
     """The pairs that are phrases, as a round of tokens."""
     shares = together[:, None] / counts[pairs[:, [0, 2]]]  # Of each part's occurrences.
     # NPMI = log(p(ab) / (p(a) p(b))) / -log p(ab), which is 0 by chance and 1 for words that are never apart.
     npmi = (1 - np.log(shares).sum(1) / np.log(together / counts.sum())) * (pairs[:, 0] != pairs[:, 2])
-    best = np.argsort(-npmi, kind="stable")[: (npmi >= tuning.MIN_PHRASE_NPMI).sum()]
+    best = np.argsort(-npmi, kind="stable")[: (npmi >= min_npmi).sum()]
     return np.hstack([pairs[best], shares[best] < tuning.ABSORBED_SHARE]).astype(np.int32)
 
 

@@ -92,7 +92,7 @@ def _as_frame(data: Any, encoding: str) -> Frame:
     if hasattr(data, "to_pandas"):
         data = data.to_pandas()
     if isinstance(data, pandas.Series):
-        return data.to_frame("text" if data.name is None else data.name)
+        return data.to_frame("text")
     if isinstance(data, pandas.DataFrame | Mapping):
         return pandas.DataFrame(data)
     if isinstance(data, bytes) or not isinstance(data, Iterable):

@@ -20,13 +20,17 @@ SAMPLE_RUN_TOKENS = 256
 PHRASE_SAMPLE_TOKENS = 2**20
 # Below this count, NPMI is noise.
 MIN_PHRASE_COUNT = 5
-# It takes in "interest rates" and "health care". At 0.65, NMI on BANKING77 and Reuters is the same within 0.001.
-MIN_PHRASE_NPMI = 0.5
+# The least NPMI of a phrase, by the counted words of the average text, and linear between. 0.5 takes in "interest
+# rates" and "health care", and raises NMI on Reuters by 0.005. In a very short text, a phrase and its words outweigh
+# the rest: on BANKING77, NMI is 0.676 with no phrases, 0.664 at 0.7 and 0.658 at 0.5. Stack Overflow titles and
+# headlines go the same way.
+MIN_PHRASE_NPMI = {4: 0.7, 8: 0.5}
 # Two rounds reach four words, which is as long as a label can use.
 PHRASE_ROUNDS = 2
-# A word with this share of its occurrences in one phrase, as "kong" has, counts there only as the phrase. Other words
-# count as well: when phrases always replace their words, NMI on BANKING77 falls from 0.63 to 0.59.
-ABSORBED_SHARE = 0.8
+# A word with this share of its occurrences in one phrase counts there only as the phrase, or "states" would lead every
+# topic that has "united states". Other words count as well: when phrases always replace their words, NMI on BANKING77
+# falls by 0.01 to 0.02.
+ABSORBED_SHARE = 0.5
 
 # Pruning
 
@@ -34,7 +38,7 @@ ABSORBED_SHARE = 0.8
 AUTO_MIN_DF = 3
 AUTO_MAX_DF = 0.5
 # An automatic limit gives way if it would drop more than this share of the tokens. In real corpora both limits
-# together drop 2 to 6%.
+# together drop a few percent.
 MAX_PRUNED_SHARE = 0.5
 # Among fewer texts, a word can be in half of them by being their subject.
 MIN_TEXTS_FOR_MAX_DF = 20
