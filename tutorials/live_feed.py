@@ -31,10 +31,11 @@ def remembered():
 
 
 def report(model, address):
-    trace, dates = remembered()
+    """Name the topic that this address has most beyond the recent ones."""
+    trace, _ = remembered()
     today = len(trace) - len(address)
-    news = [burst for burst in trace.bursts(dates, by="year", topn=5) if min(burst.documents) >= today]
-    words = ", ".join(news[0].words) if news else "-"
+    rise = trace.topics[today:].mean(axis=0) - trace.topics[:today].mean(axis=0)
+    words = ", ".join(word for word, _ in model.show_topic(rise.argmax(), 6))
     print(f"{address[0].date}  {model.num_terms:6,} words, {trace.new_words[today:].mean():3.0%} new  {words}")
 
 
