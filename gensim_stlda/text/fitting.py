@@ -64,10 +64,9 @@ class Fit:
     def fill(self, dictionary: Dictionary) -> None:
         """Give an empty dictionary the words, the most frequent first, and their statistics."""
         counts, texts = self._counts[self._kept], self._texts[self._kept]
-        dictionary.token2id.update(
-            zip(map(self._words.__getitem__, self._kept.tolist()), range(len(counts)), strict=True)
-        )
-        dictionary.cfs, dictionary.dfs = dict(enumerate(counts.tolist())), dict(enumerate(texts.tolist()))
+        words, ids = [self._words[token] for token in self._kept.tolist()], list(range(len(counts)))
+        dictionary.token2id.update(zip(words, ids, strict=True))
+        dictionary.cfs, dictionary.dfs = (dict(zip(ids, row.tolist(), strict=True)) for row in (counts, texts))
         dictionary.num_docs = int(self._counts[TEXT_END])
         dictionary.num_pos, dictionary.num_nnz = int(counts.sum()), int(texts.sum())
 

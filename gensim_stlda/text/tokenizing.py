@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from .._core.text.scanner import Scanner
+from .._core.text.texts import CheckedTexts
 from ..errors import DocumentError
 from . import tuning
 from .phrases import Phraser, Phrases
@@ -54,10 +55,7 @@ def checked_texts(texts: Iterable[Any]) -> Iterator[str]:
         raise TypeError("expected a list of texts, not a table. Give the column that holds them")
     if hasattr(texts, "tolist"):  # It is far quicker than iterating an array or a Series.
         texts = texts.tolist()
-    return (
-        text if type(text) is str and len(text) <= MAX_TEXT_LENGTH else checked_text(text, position)
-        for position, text in enumerate(texts)
-    )
+    return CheckedTexts(texts, MAX_TEXT_LENGTH, checked_text)
 
 
 def checked_text(text: Any, position: int = 0) -> str:

@@ -1,0 +1,6 @@
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+class CheckedTexts(Iterator[str]):
+    def __init__(self, texts: Iterable[Any], max_length: int, check: Callable[[Any, int], str]) -> None: ...
+    def __next__(self) -> str: ...
