@@ -116,7 +116,7 @@ class StreamModel(LdaReads):
         is_generator = isinstance(random_state, np.random.Generator)
         self.random_state = random_state if is_generator else utils.get_random_state(random_state)
         seed = int.from_bytes(self.random_state.bytes(8), "little")
-        if is_auto(num_topics):
+        if num_topics == "auto":
             if np.ndim(alpha) or np.ndim(eta):
                 raise ValueError(
                     "with num_topics='auto', alpha and eta must each be one number or a name, not an array"

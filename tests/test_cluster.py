@@ -108,7 +108,7 @@ def test_a_missing_client_is_named(train, corpus):
 @pytest.mark.parametrize("half_life", [None, 400])
 @pytest.mark.parametrize("workers", [1, 3, 9])
 def test_workers_add_up_to_the_true_counts_in_any_grouping(corpus, workers, half_life):
-    model = StreamingLdaModel([bow[:5] for bow in corpus[:900]], 8, half_life=half_life)
+    model = StreamingLdaModel([bow[:5] for bow in corpus[:900]], 8, passes=1, half_life=half_life)
     shared, blocks = sums.long_run_of(model.alignment.state), pack_shard(corpus[900:1476], None, 0, 8, None)
     terms = [
         rounds.learn_share(
@@ -286,3 +286,10 @@ def test_a_killed_worker_costs_only_time(train, client, corpus, tmp_path, monkey
     assert_same_model(train(cut(corpus)), expected)
     assert (tmp_path / "killed").exists()
     client.wait_for_workers(2)
+
+
+def test_a_sharded_corpus_gets_the_search_and_the_choice_of_topics(train, corpus, stream):
+    model = train(cut(corpus), num_topics="auto")
+    assert model.num_topics == 8 and model.stability.min() > 0.7
+    assert np.minimum(model.get_topics()[:, None], stream.topics).sum(axis=2).max(axis=0).min() > 0.85
+    np.testing.assert_allclose(model.state.sstats.sum(axis=0), true_counts(corpus), rtol=1e-4)

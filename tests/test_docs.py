@@ -18,7 +18,7 @@ PYTHON_BLOCK = re.compile(r"^```python\n(.*?)^```", re.DOTALL | re.MULTILINE)
 PAGES = [
     page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```python" in page.read_text("utf-8")
 ]
-TUTORIALS = [script for script in sorted(ROOT.glob("tutorials/*.py")) if script.name != "speeches.py"]
+TUTORIALS = sorted(ROOT.glob("tutorials/*.py"))
 MODULES = [
     module.name
     for module in pkgutil.walk_packages(gensim_stlda.__path__, "gensim_stlda.")

@@ -49,7 +49,8 @@ def test_methods_take_gensims_arguments_in_its_order(model_class, method):
             getattr(model_class(), method)(*named[1:])
         return
     assert list(ours)[: len(named)] == named
-    assert {name for name in named if ours[name].default != theirs[name].default} <= {"alpha", "eta", "ignore"}
+    changed = {name for name in named if ours[name].default != theirs[name].default}
+    assert changed <= {"alpha", "eta", "passes", "ignore"}
 
 
 def test_it_takes_every_keyword_of_lda_multicore(model_class):

@@ -112,7 +112,7 @@ def test_every_kind_of_corpus_gives_the_same_model(train, make):
 
 @pytest.mark.parametrize("make", DOCUMENTS.values(), ids=list(DOCUMENTS))
 def test_every_kind_of_document_gives_the_same_model(train, make):
-    model, expected = train(common_corpus), train([*common_corpus, BOW, BOW, BOW])
+    model, expected = train(common_corpus, passes=1), train([*common_corpus, BOW, BOW, BOW], passes=1)
     assert model[make()] == model[BOW]
     model.update(make())
     model.update([make()])

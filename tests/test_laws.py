@@ -21,7 +21,9 @@ OPTIONS = [{"num_topics": 8}, {"num_topics": 150}, {"num_topics": 5, "half_life"
 @pytest.fixture(params=OPTIONS, ids=["default", "many topics", "short memory"])
 def make(request, model_class, planted):
     def make(corpus=None, **options):
-        return model_class(corpus, **{"id2word": planted.id2word, "random_state": 3} | request.param | options)
+        return model_class(
+            corpus, **{"id2word": planted.id2word, "passes": 1, "random_state": 3} | request.param | options
+        )
 
     return make
 
@@ -50,7 +52,7 @@ def test_vocabulary_advances_by_the_document_without_id2word(make, planted):
     assert_same_model(singly, make(corpus, id2word=None))
 
 
-@pytest.mark.parametrize("passes", [1, 3])
+@pytest.mark.parametrize("passes", [1, 3, "auto"])
 def test_every_kind_of_corpus_gives_the_same_model(make, planted, tmp_path, passes):
     MmCorpus.serialize(str(tmp_path / "corpus.mm"), planted.corpus)
     expected = make(planted.corpus, passes=passes)
@@ -122,8 +124,9 @@ def test_predictions_are_distributions(make, planted):
         np.testing.assert_allclose(model.get_topics(current=current).sum(axis=1), 1, atol=1e-3)
 
 
-def test_passes_do_not_multiply_the_counts(model_class, planted):
-    model = model_class(planted.corpus, 8, planted.id2word, passes=4, random_state=0)
+@pytest.mark.parametrize("passes", [4, "auto"])
+def test_passes_do_not_multiply_the_counts(model_class, planted, passes):
+    model = model_class(planted.corpus, 8, planted.id2word, passes=passes, random_state=0)
     np.testing.assert_allclose(
         model.state.sstats.sum(axis=0), corpus2csc(planted.corpus, 400).sum(axis=1).A1, rtol=1e-4
     )

@@ -15,7 +15,9 @@ ETAS = [None, "symmetric", 0.01, 2, np.float64(0.1), [0.5] * 12, np.linspace(0.1
 def test_a_given_prior_means_what_it_means_in_gensim(model_class, name, value, id2word):
     model = model_class(common_corpus * 10, 3, id2word, **{name: value})
     lda = LdaModel(None, 3, common_dictionary, **{name: value})
-    np.testing.assert_allclose(getattr(model, name), getattr(lda, name), rtol=1e-6, strict=True)
+    np.testing.assert_allclose(getattr(model, name), getattr(lda, name), rtol=1e-6)
+    assert getattr(model, name).shape == getattr(lda, name).shape
+    assert getattr(model, name).dtype == getattr(lda, name).dtype
     assert not getattr(model, f"optimize_{name}")
 
 

@@ -304,8 +304,8 @@ def long_stream():
     ids=["default", "forgetful", "large", "seeded"],
 )
 def test_resuming_is_the_same_as_never_stopping(model_class, long_stream, options):
-    unbroken = model_class(long_stream, keys=keys_for(long_stream), random_state=1, **options)
-    model, stops = model_class(random_state=1, **options), [0, 0, 1, 2, 33, 700, 2090, 2400, 2600]
+    unbroken = model_class(long_stream, keys=keys_for(long_stream), passes=1, random_state=1, **options)
+    model, stops = model_class(passes=1, random_state=1, **options), [0, 0, 1, 2, 33, 700, 2090, 2400, 2600]
     for start, stop in pairwise(stops):
         model.update(long_stream[start:stop], keys=keys_for(long_stream[start:stop], start))
         model = reloaded(model)

@@ -232,7 +232,7 @@ def test_a_corpus_may_prune_as_it_is_read(model_class, texts, passes):
 
 def test_chunking_does_not_decide_which_dropped_words_come_back(model_class, texts):
     texts = [[] if number % 60 == 30 else text for number, text in enumerate(texts[:100])]
-    whole, single = (model_class(num_topics=5, id2word=Dictionary(), random_state=0) for _ in range(2))
+    whole, single = (model_class(num_topics=5, id2word=Dictionary(), passes=1, random_state=0) for _ in range(2))
     whole.update(feed(whole, texts, prune_every=30))
     for bow in feed(single, texts, prune_every=30):
         single.update(bow)

@@ -22,6 +22,10 @@ class Start:
     mixes: bool = True  # False if each document is about one thing.
     stability: np.ndarray | None = None
 
+    def responsibilities(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        counts = self.counts[rows]
+        return counts / np.maximum(counts.sum(axis=1, keepdims=True), 1e-30)
+
 
 def install(state: State, start: Start, corpus_documents: int | None = None) -> None:
     """Give a blank state these topics.
@@ -31,8 +35,7 @@ def install(state: State, start: Start, corpus_documents: int | None = None) -> 
     terms, occurrences = max(state.terms, int(start.words[-1]) + 1), start.counts.sum(axis=1, dtype=float)
     documents = corpus_documents or start.documents
     state.grow(terms)
-    rows = start.counts / np.maximum(occurrences, 1e-30).astype(np.float32)[:, None]
-    state.long_run[start.words, : state.num_topics] = rows
+    state.long_run[start.words, : state.num_topics] = start.responsibilities()
     state.words["count"][start.words] = 0 if corpus_documents else occurrences
     state.words["weight"][start.words] = occurrences
     state.clock["mean_size"] = start.mean_size
@@ -51,12 +54,18 @@ def set_age(state: State, documents: int) -> None:
     )
 
 
-def hold(state: State, words: np.ndarray) -> None:
-    """Keep these words' responsibilities as they are while the state learns, until `release`."""
-    state.words["weight"][words] = HELD * state.clock["weight_unit"][0]
+@dataclass(eq=False)
+class Hold:
+    """Words whose responsibilities are to come out of the passes as they went in."""
 
+    words: np.ndarray
+    responsibilities: np.ndarray
 
-def release(state: State) -> None:
-    """Let no word's past weigh more than its occurrences do."""
-    words = state.words[: state.terms]
-    np.minimum(words["weight"], state.word_counts * state.clock["weight_unit"][0], out=words["weight"])
+    def begin(self, state: State) -> None:
+        state.words["weight"][self.words] = HELD * state.clock["weight_unit"][0]
+
+    def end(self, state: State) -> None:
+        """Undo the small steps that the words took, and let their past weigh as much as their occurrences."""
+        state.long_run[self.words, : state.num_topics] = self.responsibilities
+        state.words["weight"][self.words] = state.counts_of(self.words) * state.clock["weight_unit"][0]
+        state.recount(state.terms)

@@ -9,7 +9,7 @@ import numpy as np
 from .._core.io.chunk import Chunk
 from ..limits import MAX_TABLE_CELLS
 from ..state import State
-from ..state.start import Start, hold, install
+from ..state.start import Hold, Start, install
 from .search import Agreements, Crew, Sample, search, tuning
 
 Passes = int | Literal["auto"]
@@ -29,6 +29,7 @@ class Opened(NamedTuple):
     passes: int
     counted: bool = False  # The words' counts are in the state already, so no pass is a first one.
     stability: np.ndarray | None = None  # None unless there was a search.
+    hold: Hold | None = None  # To be ended after the passes.
 
 
 @dataclass
@@ -57,14 +58,19 @@ class Opening:
             start = search(blank, sample, crew)
         if start is None:
             return Opened(blank, tuning.SMALL_CORPUS_PASSES)
-        counted = sample.is_whole and not recounts and blank.settings.half_life is None
+        half_life = blank.settings.half_life
+        counted = sample.is_whole and not (recounts or half_life)
         install(blank, start, None if counted else documents)
-        hold(blank, _settled_words(start, sample.is_whole and blank.settings.half_life is None))
-        return Opened(blank, 1 if counted else 2, counted, start.stability)
+        # Topics that are meant to forget the start of this corpus must be free to move.
+        hold = None if half_life and half_life < documents else _hold(start, sample.is_whole)
+        if hold is not None:
+            hold.begin(blank)
+        return Opened(blank, 1 if counted else 2, counted, start.stability, hold)
 
 
-def _settled_words(start: Start, is_whole: bool) -> np.ndarray:
-    """The words that the passes cannot improve. They learn mixtures, so they would blur topics that are clusters."""
-    if is_whole:
-        return start.words
-    return start.words[:0] if start.mixes else start.words[start.counts.sum(axis=1) >= tuning.WELL_SEEN]
+def _hold(start: Start, is_whole: bool) -> Hold | None:
+    """The words that the passes cannot improve. Passes learn mixtures, so they would blur topics that are clusters."""
+    if start.mixes and not is_whole:
+        return None
+    rows = np.flatnonzero(start.counts.sum(axis=1) > (0 if is_whole else tuning.WELL_SEEN))
+    return Hold(start.words[rows], start.responsibilities(rows))

@@ -14,7 +14,6 @@ from ..data.progress import with_progress
 from ..data.spool import Spool
 from ..state import State
 from ..state.passes import ONLY_PASS, Pass
-from ..state.start import release
 from .learning import learn
 from .opening import Opened, Opening
 from .signals import uninterrupted
@@ -72,9 +71,9 @@ class Training:
                 chunks = with_progress(chunks, self.opening.progress, spool.documents, title)
                 self._pass(number, kind, chunks, workers, opened.counted)
         finally:
-            if opened.stability is not None:
-                with self.rows.lock:
-                    release(self.rows.state)
+            with self.rows.lock:
+                if opened.hold is not None and self.rows.state is opened.state:  # Or its words have new ids.
+                    opened.hold.end(opened.state)
 
     def _open(self, spool: Spool) -> Opened:
         """The search works on a copy, and holds no lock, so other threads can use the model meanwhile."""

@@ -5,12 +5,13 @@ import os
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import logging
-import sys
 import time
-from pathlib import Path
 
 import numpy as np
-from gensim.matutils import corpus2csc
+from gensim.matutils import Sparse2Corpus, corpus2csc
+
+from gensim_stlda import Vectorizer
+from gensim_stlda.experiments import stream
 
 logging.getLogger("gensim").setLevel(logging.ERROR)
 SHAPES = {"tweets": 8, "news": 70, "papers": 1200}  # Tokens a document.
@@ -18,12 +19,9 @@ SHAPES = {"tweets": 8, "news": 70, "papers": 1200}  # Tokens a document.
 
 def state_of_the_union():
     """The paragraphs as (corpus, dictionary)."""
-    sys.path.append(str(Path(__file__).parents[2] / "tutorials"))
-    from speeches import make_dictionary, paragraphs
-
-    stream = list(paragraphs())
-    dictionary = make_dictionary(stream)
-    return [dictionary.doc2bow(paragraph.tokens) for paragraph in stream], dictionary
+    vectorizer = Vectorizer(phrases=False)
+    counts = vectorizer.fit_transform(stream.state_of_the_union().texts)
+    return [bow for bow in Sparse2Corpus(counts, documents_columns=False) if len(bow) >= 3], vectorizer.dictionary
 
 
 def synthetic(shape, num_terms, tokens, themes=200, seed=0):

@@ -14,7 +14,6 @@ from ...data.alignment import Alignment
 from ...data.corpus import say_what_was_learned
 from ...data.progress import with_progress
 from ...state import State
-from ...state.start import release
 from ...state.sums import add_terms, as_own, long_run_of
 from ..callbacks import PassReporter
 from ..opening import Opened, Opening
@@ -63,8 +62,8 @@ def train(
                 elif after_pass.reads_model:
                     rows.hold(job.state_so_far().result(), numbering)
                 after_pass(number, int(job.sizes[:, 0].sum()))
-            if opened.stability is not None:
-                release(rows.state)
+            if opened.hold is not None:
+                opened.hold.end(rows.state)
             if state is not original:
                 after_opening(opened)
         except BaseException as error:

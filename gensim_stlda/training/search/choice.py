@@ -20,6 +20,7 @@ class Agreements(dict[int, float]):
     def __init__(self, sample: Sample, most: int, crew: Crew) -> None:
         first = sample.counts[: sample.counts.indptr.searchsorted(tuning.CHOICE_ENTRIES)]
         self._documents, self._crew = Documents(first, most, crew.random), crew
+        self._apart: dict[int, float] = {}
         self.most = min(most, len(self._documents) // tuning.CHOICE_DOCUMENTS_PER_TOPIC)
 
     def __missing__(self, size: int) -> float:
@@ -29,13 +30,15 @@ class Agreements(dict[int, float]):
         found, entropy = _information(first, second)
         expected, _ = _information(first, self._crew.random.permutation(second))
         self[size] = max(found - expected, 0) / max(entropy - expected, 1e-9)
+        self._apart[size] = 1 - float(np.sum((np.bincount(first + 1) / len(first)) ** 2))
         return self[size]
 
     def score(self, size: int) -> float:
-        """Two documents are apart with probability 1 - 1/K, which keeps a few topics from winning by being easy to
-        agree on. A small cost for each doubling takes the start of a plateau.
+        """The agreement, times the probability that two documents are in different clusters, less a cost for size.
+
+        The first keeps a few topics from winning by being easy to agree on. The second takes a plateau at its start.
         """
-        return self[size] * (1 - 1 / size) - tuning.CHOICE_COST_PER_DOUBLING * float(np.log2(size))
+        return self[size] * self._apart[size] - tuning.CHOICE_COST_PER_DOUBLING * float(np.log2(size))
 
     def best(self, fewest: int = 2) -> int:
         """Double the number until agreement has fallen, then close in on the peak."""

@@ -44,8 +44,8 @@ class Documents:
         _, cells, sizes = np.unique(pair[0] * np.int64(size) + pair[1], return_inverse=True, return_counts=True)
         most = min(int(tuning.CROSSING_CELLS_PER_TOPIC * size), size + tuning.CROSSING_MAX_EXTRA)
         ranks = np.argsort(np.argsort(-sizes, kind="stable"))
-        cells = np.where(ranks < most, ranks, -1).astype(np.intc)[cells]
-        return _annealed(self.matrix, _merged(self.matrix, cells, size), size, _cooling(), random)
+        largest = np.where(ranks < most, ranks, -1).astype(np.intc)[cells]
+        return _annealed(self.matrix, _merged(self.matrix, largest, size), size, _cooling(), random)
 
     def steer(self, size: int, labels: np.ndarray, anchors: np.ndarray, random: np.random.Generator) -> np.ndarray:
         """Give each document whose anchor is not -1 that cluster for good, and fit the other clusters around those."""

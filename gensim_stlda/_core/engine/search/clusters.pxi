@@ -63,7 +63,8 @@ cdef class Clusters:
     cdef lanes* scores
 
     def __init__(self, matrix, labels, int size, float rare_word, float smoothing):
-        self.ends, self.ids, self.num_words, self.labels = matrix.indptr, matrix.indices, matrix.shape[1], labels
+        self.ends, self.ids = np.asarray(matrix.indptr, np.intc), np.asarray(matrix.indices, np.intc)
+        self.num_words, self.labels = matrix.shape[1], labels
         if not (0 < size <= TAG_MASK and len(labels) == matrix.shape[0] and np.all((labels >= -1) & (labels < size))):
             raise ValueError("the labels do not match the documents or the clusters")
         self.size, self.width = size, (size + LANES - 1) // LANES
@@ -117,10 +118,11 @@ cdef class Clusters:
         cdef const lanes* own = self.own
         cdef const lanes* per_entry = self.per_entry
         cdef const lanes* counts
-        cdef float rarity, weight, usual = floats(per_entry)[max(k, 0)]
+        cdef float others, rarity, weight, usual = floats(per_entry)[max(k, 0)]
         if k >= 0:
             floats(own)[k] = 1
-            floats(per_entry)[k] = 1 / (max(floats(self.sizes)[k] - (self.ends[d + 1] - self.ends[d]), 0) + self.prior_size)
+            others = floats(self.sizes)[k] - (self.ends[d + 1] - self.ends[d])
+            floats(per_entry)[k] = 1 / (max(others, 0) + self.prior_size)
         for j in range(width):
             scores[j] = splat(0)
         for i in range(self.ends[d], self.ends[d + 1]):
