@@ -7,13 +7,14 @@ from .choice import num_topics
 from .comparisons import effects
 from .curves import perplexity, roc
 from .matrices import topic_history, transitions
-from .timelines import bursts, dependency, prevalence
+from .timelines import bursts, dependency, events, prevalence
 from .words import top_words, word_drift
 
 __all__ = [
     "bursts",
     "dependency",
     "effects",
+    "events",
     "num_topics",
     "perplexity",
     "prevalence",

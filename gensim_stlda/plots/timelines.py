@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from ..analysis.prevalence import mean_shares, period_rows
 from ..analysis.segments import Segment
 from ..extras import require
 from ..limits import check_whole
+from ..stories import Event
 from ..trace import Trace
 from . import tuning
 from .canvas import BLUE, FONT_SIZE, GREY, RED, ROW_INCHES, axes, check_topics, count, legend, name_rows, rows_that_fit
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 MOST_BARS = 600  # Beyond this, documents are drawn in bins.
 MOST_CUTS = 150
 EVERY_KEY: Any = ...
+Span = TypeVar("Span", Burst, Event)
 
 
 def prevalence(
@@ -92,16 +94,36 @@ def prevalence(
 
 def bursts(found: Sequence[Burst], topn: int = 20, ax: "Axes | None" = None) -> "Axes":
     """The first `topn` of :meth:`.Trace.bursts` in order of time, each with its words and its share."""
-    shown = sorted(found[: rows_that_fit(ax, check_whole("topn", topn, 1))], key=lambda burst: burst.start)
-    ax = axes(ax, 9.5, 1 + 1.2 * ROW_INCHES * len(shown))
+    ax, shown = _spans(found, topn, ax)
     for row, burst in enumerate(shown):
-        ax.fill_between([burst.start, burst.stop], row - 0.35, row + 0.35, color=BLUE, linewidth=1.5)
         _note(ax, row, f"{burst.share:.1%} from {burst.usual:.1%}")
-    name_rows(ax, [" ".join(burst.words[:4]) or burst.label for burst in shown])
+    name_rows(ax, [", ".join(burst.words[:4]) or burst.label for burst in shown])
+    return ax
+
+
+def events(found: Sequence[Event], topn: int = 20, ax: "Axes | None" = None) -> "Axes":
+    """The first `topn` of :meth:`.StoryTrace.events` in order of time. A dot at each peak has the score as its area."""
+    ax, shown = _spans(found, topn, ax)
+    largest = max((event.score for event in shown), default=0) or 1
+    areas = [10 + 110 * event.score / largest for event in shown]
+    ax.scatter([event.peak for event in shown], range(len(shown)), areas, RED, edgecolors="white", zorder=3)
+    for row, event in enumerate(shown):
+        _note(ax, row, f"{len(event.documents):,}")
+    _note(ax, -0.5, "documents", "bottom")
+    name_rows(ax, [", ".join(map(str, event.words[:4])) for event in shown])
+    return ax
+
+
+def _spans(found: Sequence[Span], topn: int, ax: "Axes | None") -> tuple["Axes", list[Span]]:
+    """A bar for each of the first `topn`, and those in order of time, which is that of the rows."""
+    shown = sorted(found[: rows_that_fit(ax, check_whole("topn", topn, 1))], key=lambda span: span.start)
+    ax = axes(ax, 9.5, 1 + 1.2 * ROW_INCHES * len(shown))
+    for row, span in enumerate(shown):
+        ax.fill_between([span.start, span.stop], row - 0.35, row + 0.35, color=BLUE, linewidth=1.5)
     ax.grid(axis="y", color="0.92")
     ax.set_axisbelow(True)
     _time_axis(ax, bool(shown) and isinstance(shown[0].start, datetime))
-    return ax
+    return ax, shown
 
 
 def dependency(

@@ -14,8 +14,6 @@ from .timeline import Documents, Timeline
 if TYPE_CHECKING:
     import pandas as pd
 
-LEAST_TOPIC_SHARE = 0.1
-
 
 class Event(NamedTuple):
     """A sudden rise of a story. Times are `datetime` values, or for a trace without times its row numbers."""
@@ -31,7 +29,7 @@ class Event(NamedTuple):
     words: list[str]
     """The words that set it apart from the time before."""
     score: float
-    """The evidence for the rise, in nats, scaled down as far as its documents repeat one another."""
+    """The evidence for the rise, in nats, scaled down as far as it looks like a template or a change of source."""
     documents: list[int]
     """All its documents' rows in the trace, in order, copies included."""
     typical: list[int]
@@ -148,7 +146,7 @@ def _commonest(values: np.ndarray) -> int:
 
 def _main_topics(mixtures: np.ndarray) -> list[tuple[int, float]]:
     shares = mixtures.mean(axis=0, dtype=float)
-    order = np.argsort(-shares, kind="stable")[: max(np.count_nonzero(shares >= LEAST_TOPIC_SHARE), 1)]
+    order = np.argsort(-shares, kind="stable")[: max(np.count_nonzero(shares >= tuning.EVENT_TOPIC_SHARE), 1)]
     return list(zip(order.tolist(), shares[order].tolist(), strict=True))
 
 

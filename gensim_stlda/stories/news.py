@@ -1,4 +1,4 @@
-"""What tells news from a rise that is only a source, a template or a season. Each factor is from 0 to 1."""
+"""What tells news from a rise that is only a source, a template or a season. The factors run from 0 to 1."""
 
 import numpy as np
 
@@ -7,12 +7,12 @@ from .timeline import WIDEST, Timeline
 
 
 def witnesses(timeline: Timeline, documents: np.ndarray) -> float:
-    """Their weight, where the leading source counts as much as the next, and beyond that by its share of the feed."""
+    """Their weight. The leading source counts only as much as the next, unless it is most of the feed."""
     sources, firsts, places = np.unique(timeline.documents.source[documents], return_index=True, return_inverse=True)
     weights = np.bincount(places, timeline.documents.weight[documents])
     leader, (second, most) = weights.argmax(), np.sort(np.r_[1, weights])[-2:]
     share = min(timeline.documents.share[documents[firsts[leader]]], timeline.source_shares[sources[leader]])
-    return float(weights.sum() - (most - second) * (1 - share))
+    return float(weights.sum() - (most - second) * (1 - share**2))
 
 
 def calm(timeline: Timeline, documents: np.ndarray) -> float:
@@ -30,7 +30,8 @@ def echo(timeline: Timeline, documents: np.ndarray, near: np.ndarray, usual_rate
     if lasted >= tuning.PERIODS_PER_WINDOW or 2 * following < timeline.volume(first, end):
         return 1
     echoes = max(len(timeline.within(near, end, stop)) - usual_rate * following, 0)
-    return float(np.clip(tuning.DOCUMENTS_PER_ECHO * (1 + echoes) / len(documents), tuning.LEAST_NEWS_FACTOR, 1))
+    factor = np.sqrt(tuning.DOCUMENTS_PER_ECHO * (1 + echoes) / len(documents))
+    return float(np.clip(factor, tuning.LEAST_NEWS_FACTOR, 1))
 
 
 def unity(timeline: Timeline, documents: np.ndarray) -> float:

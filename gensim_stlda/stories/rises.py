@@ -62,7 +62,7 @@ def _grow(timeline: Timeline, surge: Surge, free: np.ndarray, bar: float) -> Ris
         core = timeline.within(near, first, stop)
         if len(core) < SURGE_COUNT:
             return None
-    if _evidence(timeline, core, past) < bar:
+    if _evidence(timeline, core, past) < bar + tuning.RISE_EVIDENCE:
         return None
     whole = _whole(timeline, near, core, past)
     # The seed may have been only the beginning.
@@ -86,7 +86,8 @@ def _closest(timeline: Timeline, core: np.ndarray, first: int, stop: int, free: 
     others = sums[top].repeat(lengths) - np.isin(holders, core) * values * weight[holders]
     near, places = np.unique(holders, return_inverse=True)
     closeness = np.bincount(places, values * others * risen[top].repeat(lengths))
-    near = near[np.argsort(-closeness, kind="stable")[: np.count_nonzero(closeness > 1e-6)]]
+    least = max(tuning.RISE_LEAST_CLOSENESS * closeness.max(initial=0), 1e-6)
+    near = near[np.argsort(-closeness, kind="stable")[: np.count_nonzero(closeness > least)]]
     period = timeline.period[near]
     inside = (first <= period) & (period < stop)
     # For each number of closest documents, from none up. The past has one more, so that it is never empty.

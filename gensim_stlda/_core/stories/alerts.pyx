@@ -62,7 +62,7 @@ cdef int count_words(
             # Its event is over. The present level becomes the usual one, so that only a new rise is announced.
             word.event, word.activity.total = 0, max(word.activity.total, word.activity.recent / exposure)
         # A source that repeats itself is one witness, unless it is most of the feed.
-        word.activity.recent += weight * (share if word.source == source else 1)
+        word.activity.recent += weight * (share * share if word.source == source else 1)
         word.activity.total += 1
         word.source = source
         recent, past = word.activity.recent, word.activity.total - word.activity.recent
