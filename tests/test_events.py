@@ -111,7 +111,7 @@ def test_copies_count_once_and_are_listed_with_their_event():
     trace = trace_of(feed)
     (found,) = trace.events()
     assert set(feed.labels[found.documents]) == {"quake", "copy"} and len(opened(trace)) == 1
-    assert found.score <= trace_of(Feed(ROUTINE, quake)).events()[0].score
+    assert found.score == pytest.approx(trace_of(Feed(ROUTINE, quake)).events()[0].score, rel=0.1)
 
 
 def joining():
