@@ -96,21 +96,28 @@ def _join(timeline: Timeline, found: Iterable[Rise]) -> list[Rise]:
     """Each rise, strongest first, joins the most similar leader that it touches in time, or becomes a leader."""
     rises = sorted(found, key=lambda rise: -_score(timeline, rise))
     leaders: list[Rise] = []
+    vectors: list[tuple[np.ndarray, np.ndarray]] = []  # Each leader's risen words.
+    dense = np.zeros(timeline.by_word.shape[0])
     spans = np.empty((len(rises), 2), np.int64)  # Each leader's first and last period.
     for rise in rises:
         periods = timeline.numbers[timeline.period[rise.documents]]
         best, most = None, tuning.SAME_EVENT_SIMILARITY
+        words, weights = _risen_words(timeline, rise)
+        dense[words] = weights
         firsts, lasts = spans[: len(leaders)].T
         for i in np.flatnonzero((firsts <= periods[-1] + 1) & (periods[0] - 1 <= lasts)):
             inside = np.mean((firsts[i] <= periods) & (periods <= lasts[i]))
-            similarity = _cosine(timeline, rise, leaders[i]) * max(inside, tuning.SAME_EVENT_LEAST_OVERLAP)
+            similarity = dense[vectors[i][0]] @ vectors[i][1] * max(inside, tuning.SAME_EVENT_LEAST_OVERLAP)
             if similarity > most:
                 best, most = i, similarity
+        dense[words] = 0
         if best is not None:
             leaders[best] = _absorb(timeline, leaders[best], rise)
+            vectors[best] = _risen_words(timeline, leaders[best])
         elif rise.unity >= tuning.LEAST_UNITY:
             spans[len(leaders)] = periods[[0, -1]]
             leaders.append(rise)
+            vectors.append((words, weights))
     return leaders
 
 
@@ -124,12 +131,6 @@ def _absorb(timeline: Timeline, leader: Rise, rise: Rise) -> Rise:
 
 def _score(timeline: Timeline, rise: Rise) -> float:
     return rise.evidence * rise.unity * variety(timeline, rise.peak)
-
-
-def _cosine(timeline: Timeline, rise: Rise, other: Rise) -> float:
-    (words, weights), (other_words, other_weights) = _risen_words(timeline, rise), _risen_words(timeline, other)
-    _, ours, theirs = np.intersect1d(words, other_words, assume_unique=True, return_indices=True)
-    return float(weights[ours] @ other_weights[theirs])
 
 
 def _risen_words(timeline: Timeline, rise: Rise) -> tuple[np.ndarray, np.ndarray]:
