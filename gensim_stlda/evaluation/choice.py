@@ -29,8 +29,8 @@ def compare_num_topics(
 ) -> "pd.DataFrame":
     """A pandas frame with a row for each number of topics. `num_topics="auto"` takes the one of highest `score`.
 
-    `agreement` is how far independent runs put the documents in the same clusters, from 0 to 1, and `score` is that
-    less an allowance for very few and for many topics. The other columns are of a default model that has learned nine
+    `agreement` is how far independent runs put the documents in the same clusters, from 0 to 1, and `score`
+    discounts that for very few and for many topics. The other columns are of a default model that has learned nine
     tenths of the documents: its mean `stability`, its mean :func:`npmi` as `coherence`, its :func:`diversity`, and its
     :func:`perplexity` on the last tenth. A large corpus is sampled, as in the search.
 

@@ -20,7 +20,8 @@ class Agreements(dict[int, float]):
     def __init__(self, sample: Sample, most: int, crew: Crew) -> None:
         first = sample.counts[: sample.counts.indptr.searchsorted(tuning.CHOICE_ENTRIES)]
         self._documents, self._crew = Documents(first, most, crew.random), crew
-        self._apart: dict[int, float] = {}
+        self._shared: dict[int, float] = {}  # The information that the runs have in common, in nats.
+        self._usual = tuning.CHOICE_USUAL_SCALE * len(sample) ** 0.5
         self.most = min(most, len(self._documents) // tuning.CHOICE_DOCUMENTS_PER_TOPIC)
 
     def __missing__(self, size: int) -> float:
@@ -29,16 +30,17 @@ class Agreements(dict[int, float]):
         first, second = self._crew.run(partial(self._documents.cross, size), [runs[:2], runs[2:]])
         found, entropy = _information(first, second)
         expected, _ = _information(first, self._crew.random.permutation(second))
-        self[size] = max(found - expected, 0) / max(entropy - expected, 1e-9)
-        self._apart[size] = 1 - float(np.sum((np.bincount(first + 1) / len(first)) ** 2))
+        self._shared[size] = max(found - expected, 0)
+        self[size] = self._shared[size] / max(entropy - expected, 1e-9)
         return self[size]
 
     def score(self, size: int) -> float:
-        """The agreement, times the probability that two documents are in different clusters, less a cost for size.
+        """The agreement, weighted by the shared information so that a few topics cannot win by being easy to agree on.
 
-        The first keeps a few topics from winning by being easy to agree on. The second takes a plateau at its start.
+        More topics cost a little, and beyond the usual number for a corpus of this size they cost more.
         """
-        return self[size] * self._apart[size] - tuning.CHOICE_COST_PER_DOUBLING * float(np.log2(size))
+        cost = size**tuning.CHOICE_COST * max(size / self._usual, 1) ** tuning.CHOICE_EXTRA_COST
+        return self[size] * self._shared[size] ** tuning.CHOICE_INFORMATION_POWER / cost
 
     def best(self, fewest: int = 2) -> int:
         """Double the number until agreement has fallen, then close in on the peak."""
@@ -46,8 +48,8 @@ class Agreements(dict[int, float]):
             return fewest
         size = max(fewest, min(tuning.CHOICE_START, self.most // 2))
         while size <= self.most:
-            fall = -self.score(size) + self.score(self._leader())
-            if size >= tuning.CHOICE_REACHED and (fall > tuning.CHOICE_CLEAR_FALL or size >= 4 * self._leader()):
+            has_fallen = self.score(size) < tuning.CHOICE_CLEAR_FALL * self.score(self._leader())
+            if size >= tuning.CHOICE_REACHED and (has_fallen or size >= 4 * self._leader()):
                 break
             size *= 2
         for step in 2 ** np.array([0.5, 0.25, 0.125]):

@@ -62,9 +62,16 @@ CHOICE_MAX_TOPICS = 640
 # The number doubles from the first. Agreement is erratic below the second, so the doubling always gets that far.
 CHOICE_START = 5
 CHOICE_REACHED = 40
-# It stops when the score is this far below the best. Neighbouring numbers on a plateau differ by about 0.02.
-CHOICE_CLEAR_FALL = 0.03
+# It stops when the score is below this share of the best. On a plateau, neighbours differ by less.
+CHOICE_CLEAR_FALL = 0.96
 # Up to this many topics, the steps at the end are of one.
 CHOICE_EXACT = 16
-# BANKING77 has 77 labels, and an agreement of 0.80 to 0.84 all the way from 40 topics to 640.
-CHOICE_COST_PER_DOUBLING = 0.02
+# At 0.5 a lucky run gave health tweets 4 topics, and at 1 Stack Overflow's 20 tags would tie with 40 topics.
+CHOICE_INFORMATION_POWER = 0.75
+# Where agreement is flat, as from 40 to 320 topics on BANKING77 and on health tweets, the data do not settle the
+# number. The choice then falls near this times the root of the number of documents.
+CHOICE_USUAL_SCALE = 1 / 3
+# Powers of the number of topics that divide the score. The first breaks ties. The second outweighs the information
+# that more topics add on such a plateau, which grows as about the power 0.18.
+CHOICE_COST = 0.025
+CHOICE_EXTRA_COST = 0.19
