@@ -28,9 +28,9 @@ for event in events[:12]:
     print(f"        {quote(event.typical[0])}")
 plots.events(events, topn=30).figure.savefig("events.png")
 
-print("\nWhat a live reader would have been told since 2000, from the past alone:\n")
+print("\nWhat a live reader would have been told from 2001 to 2005, from the past alone:\n")
 for alert in stories.alerts:
-    if alert.is_open and (date := paragraphs.date[alert.position]) >= "2000":
+    if alert.is_open and "2001" <= (date := paragraphs.date[alert.position]) < "2006":
         print(f"  {date}  {', '.join(alert.words[:6])}")
 
 print("\nThe first paragraphs of the largest stories since 1945:\n")

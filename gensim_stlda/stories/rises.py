@@ -14,7 +14,7 @@ from ..analysis.periods import members
 from ..analysis.surges import Surge, evidence, find_surges
 from ..analysis.tuning import SURGE_COUNT
 from . import news, tuning
-from .timeline import HISTORY, WIDEST, Timeline
+from .timeline import WIDEST, Timeline
 
 REFINEMENTS = 2
 
@@ -45,7 +45,7 @@ def find_rises(timeline: Timeline) -> Iterator[Rise]:
     bar = np.log1p(counts.nnz)  # About what the best of so many windows scores in a feed with no events.
     free = np.ones(len(timeline.period), bool)
     noise = np.ones(counts.shape[0])
-    for surge in find_surges(counts, np.diff(timeline.edges), timeline.numbers, noise, bar, HISTORY, WIDEST):
+    for surge in find_surges(counts, np.diff(timeline.edges), timeline.numbers, noise, bar, timeline.history, WIDEST):
         if rise := _grow(timeline, surge, free, bar):
             free[rise.documents] = False
             yield rise
@@ -77,7 +77,7 @@ def _closest(timeline: Timeline, core: np.ndarray, first: int, stop: int, free: 
     volume, weight = timeline.volume(first, stop), timeline.documents.weight
     words, sums, risen = timeline.profile(core)
     top = np.argsort(-sums * risen, kind="stable")[: min(tuning.RISE_WORDS, np.count_nonzero(risen))]
-    reach = timeline.edges[[low, min(stop + HISTORY, len(timeline.numbers))]]
+    reach = timeline.edges[[low, min(stop + timeline.history, len(timeline.numbers))]]
     starts, ends = timeline.mentions(words[top, None], reach).T
     lengths = ends - starts
     mentions = np.arange(lengths.sum()) + (ends - lengths.cumsum()).repeat(lengths)
@@ -124,7 +124,7 @@ def _whole(timeline: Timeline, near: np.ndarray, core: np.ndarray, past: _Past) 
     even = (rate - past.rate) / np.log(rate / past.rate) if rate > past.rate else rate
     steep = max(even, min(tuning.RISE_START_RATE * rate, tuning.RISE_START_RATIO * past.rate))
     alive = max(even, tuning.RISE_STOP_RATE * rate)
-    before, after = timeline.numbers[max(first - WIDEST, 0) : first + 1], timeline.numbers[stop - 1 :][:HISTORY]
+    before, after = timeline.numbers[max(first - WIDEST, 0) : first + 1], timeline.numbers[stop - 1 :][:timeline.history]
     starts = timeline.edges[first - _unbroken(before[::-1]) : stop]
     ends = timeline.edges[stop : stop + _unbroken(after) + 1]
     start = starts[np.argmin(near.searchsorted(starts) - steep * starts)]

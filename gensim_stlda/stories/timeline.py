@@ -8,9 +8,7 @@ from scipy.ndimage import maximum_filter1d
 
 from . import tuning
 
-# In periods.
-WIDEST = tuning.RISE_WINDOWS * tuning.PERIODS_PER_WINDOW
-HISTORY = tuning.PAST_WINDOWS * tuning.PERIODS_PER_WINDOW
+WIDEST = tuning.RISE_WINDOWS * tuning.PERIODS_PER_WINDOW  # In steps of the clock.
 
 
 class Documents(NamedTuple):
@@ -34,6 +32,9 @@ class Timeline:
         steps = (documents.clock * tuning.PERIODS_PER_WINDOW).astype(np.int64)
         self.numbers, self.period = np.unique(steps, return_inverse=True)
         self.edges = self.period.searchsorted(np.arange(len(self.numbers) + 1))  # Each period's first document.
+        # The periods that make a past. With coarse times, such as years, a window has only one.
+        stride = min(np.median(np.diff(self.numbers, prepend=self.numbers[0] - 1)), tuning.PERIODS_PER_WINDOW)
+        self.history = int(tuning.PAST_WINDOWS * tuning.PERIODS_PER_WINDOW / stride)
         self.by_word = documents.keywords.T.tocsr()
         self.source_shares = np.bincount(documents.source) / size
         # For each period: its documents with those of its two neighbours, and the most of that within a window.
@@ -49,8 +50,8 @@ class Timeline:
 
     def around(self, first: int, stop: int) -> tuple[int, int]:
         """A span with its history. Where the past is too short, later periods stand in for it."""
-        low = max(first - HISTORY, 0)
-        return low, min(stop + HISTORY - (first - low), len(self.numbers))
+        low = max(first - self.history, 0)
+        return low, min(stop + self.history - (first - low), len(self.numbers))
 
     def volume(self, first: Any, stop: Any) -> Any:
         return self.edges[stop] - self.edges[first]

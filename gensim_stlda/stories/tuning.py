@@ -46,12 +46,12 @@ UNTIMED_DOCUMENTS_PER_DAY = 400
 PACE_MEMORY = 4096
 # A silence counts as this many windows at most.
 LONGEST_STEP_WINDOWS = 3
-# What is usual is measured over this many. At 10, there is too little evidence for events of under ten documents.
+# What is usual is measured over this many. A shorter past gives small events too little evidence.
 PAST_WINDOWS = 20
 
 # Events and alerts.
 
-# From this cosine with an earlier document of its story, a document is a copy. Rewritten headlines fall below it.
+# From this cosine with an earlier document of its story, a document is a copy.
 COPY_SIMILARITY = 0.9
 # The feed's volume, or a source's share of it, may move by this factor before it is taken to have changed.
 VOLUME_TOLERANCE = 1.5
@@ -76,7 +76,7 @@ ALERT_OVERLAP = 0.4
 
 # The steps in which an event is dated: a day where the window is a week.
 PERIODS_PER_WINDOW = 7
-# An event is scored on at most this many windows. One window loses 2 of 14 well-known events, and more favour eras.
+# An event is scored on at most this many windows. Fewer find fewer well-known events, and more would favour eras.
 RISE_WINDOWS = 3
 # The words in a rise's profile. With all its words, a rise drifts to whatever else its period holds.
 RISE_WORDS = 30
