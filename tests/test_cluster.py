@@ -293,3 +293,16 @@ def test_a_sharded_corpus_gets_the_search_and_the_choice_of_topics(train, corpus
     assert model.num_topics == 8 and model.stability.min() > 0.7
     assert np.minimum(model.get_topics()[:, None], stream.topics).sum(axis=2).max(axis=0).min() > 0.85
     np.testing.assert_allclose(model.state.sstats.sum(axis=0), true_counts(corpus), rtol=1e-4)
+
+
+def test_scattered_shards_and_keys_give_the_same_model(train, client, corpus):
+    keys = [number % 7 for number in range(len(corpus))]
+    shards, shard_keys = (client.scatter(cut(items), hash=False) for items in (corpus, keys))
+    assert_same_model(train(shards, keys=shard_keys, passes=1), train(cut(corpus), keys=keys, passes=1))
+
+
+def test_dask_knows_a_states_size():
+    from dask.sizeof import sizeof
+
+    state = StreamingLdaModel(num_topics=64, id2word={i: str(i) for i in range(10_000)}).alignment.state
+    assert sizeof(state) == pytest.approx(2 * 4 * 64 * 10_000, rel=0.2)

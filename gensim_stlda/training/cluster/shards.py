@@ -38,9 +38,9 @@ class Blocks:
 def is_sharded(corpus: Any) -> bool:
     """Whether this is a Dask bag or a list of corpora, rather than a corpus."""
     if not isinstance(corpus, list | tuple):
-        return _is_dask(corpus, "bag", "Bag")
+        return _is_instance(corpus, "dask.bag", "Bag")
     for item in corpus:
-        if _is_dask(item, "delayed", "Delayed") or sparse.issparse(item):
+        if _is_lazy(item) or sparse.issparse(item):
             return True
         if isinstance(item, str | bytes | Iterator) or not isinstance(item, Iterable):
             return False
@@ -49,27 +49,32 @@ def is_sharded(corpus: Any) -> bool:
     return False
 
 
-def _is_dask(value: Any, module: str, name: str) -> bool:
+def _is_lazy(part: Any) -> bool:
+    """Whether this is delayed, or is on the workers already, as `scatter` and `submit` leave it."""
+    return _is_instance(part, "dask.delayed", "Delayed") or _is_instance(part, "distributed", "Future")
+
+
+def _is_instance(value: Any, module: str, name: str) -> bool:
     """Nobody holds one of Dask's objects without having imported it."""
-    return isinstance(value, getattr(sys.modules.get(f"dask.{module}"), name, ()))
+    return isinstance(value, getattr(sys.modules.get(module), name, ()))
 
 
 def shards_of(corpus: Any) -> list:
-    return corpus.to_delayed() if _is_dask(corpus, "bag", "Bag") else list(corpus)
+    return corpus.to_delayed() if _is_instance(corpus, "dask.bag", "Bag") else list(corpus)
 
 
 def keys_by_shard(keys: Any, shards: Sequence) -> list:
     """Each shard's keys, from keys that are sharded alike or from one key for each document."""
     if keys is None:
         return [None] * len(shards)
-    if isinstance(keys, str | bytes) or not (_is_dask(keys, "bag", "Bag") or isinstance(keys, Iterable)):
+    if isinstance(keys, str | bytes) or not (_is_instance(keys, "dask.bag", "Bag") or isinstance(keys, Iterable)):
         raise TypeError("keys takes one key for each document, or a list of them for each shard")
     keys = shards_of(keys)
-    if all(_is_dask(item, "delayed", "Delayed") or _is_key_list(item) for item in keys):
+    if all(_is_lazy(item) or _is_key_list(item) for item in keys):
         if len(keys) != len(shards):
             raise DocumentError(f"there are keys for {len(keys)} shards, and {len(shards)} shards of documents")
         return keys
-    lengths = [None if _is_dask(shard, "delayed", "Delayed") else count_documents(shard) for shard in shards]
+    lengths = [None if _is_lazy(shard) else count_documents(shard) for shard in shards]
     if None in lengths:
         raise TypeError("these shards' lengths are unknown, so shard the keys alike: a bag, or a list for each shard")
     if sum(filter(None, lengths)) != len(keys):

@@ -49,7 +49,7 @@ class Agreements(dict[int, float]):
         size = max(fewest, min(tuning.CHOICE_START, self.most // 2))
         while size <= self.most:
             has_fallen = self.score(size) < tuning.CHOICE_CLEAR_FALL * self.score(self._leader())
-            if size >= tuning.CHOICE_REACHED and (has_fallen or size >= 4 * self._leader()):
+            if size >= max(tuning.CHOICE_REACHED, self._usual / 2**0.5) and (has_fallen or size >= 4 * self._leader()):
                 break
             size *= 2
         for step in 2 ** np.array([0.5, 0.25, 0.125]):
