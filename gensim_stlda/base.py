@@ -11,7 +11,7 @@ from gensim import utils
 from gensim.models import LdaModel
 
 from . import drift, posterior
-from .analysis.labels import distinctive_words
+from .analysis.labels import CANDIDATES_PER_WORD, distinctive_words, without_repeats
 from .analysis.summary import summary_html
 from .compat import convert
 from .compat.reads import LdaReads
@@ -307,25 +307,26 @@ class StreamModel(LdaReads):
         )
 
     def topic_labels(self, topn: int = 3) -> list[str]:
-        """A short label for each topic, such as `"7: ebola, liberia, outbreak"`.
+        """A short label for each topic, such as `"7: ebola, liberia, outbreak"`, from :meth:`topic_words`."""
+        return [f"{topic}: {', '.join(words)}".rstrip(": ") for topic, words in enumerate(self.topic_words(topn))]
 
-        Its words are both common in the topic and rare outside it: those with the highest p(word | topic) times
-        p(topic | word).
+    def topic_words(self, topn: int = 10) -> list[list[str]]:
+        """Each topic's words that are both common in it and rare outside it, the most telling first.
+
+        They have the highest p(word | topic) times p(topic | word). A word inside a phrase of the list is left out.
         """
-        return [f"{topic}: {', '.join(words)}".rstrip(": ") for topic, words in enumerate(self._label_words(topn))]
-
-    def _label_words(self, topn: int) -> list[list[str]]:
         topn, topics = check_whole("topn", topn, 1), slice(self.num_topics)
         with self._lock:
             state = self._alignment.current()
-            best = distinctive_words(state.word_counts, state.long_run[:, topics], state.seeds[:, topics], topn)
-            return [list(map(str, self._alignment.vocabulary.words(ids))) for ids in best]
+            tables = state.word_counts, state.long_run[:, topics], state.seeds[:, topics]
+            best = distinctive_words(*tables, CANDIDATES_PER_WORD * topn)
+            return [without_repeats(map(str, self._alignment.vocabulary.words(ids)), topn) for ids in best]
 
     def _repr_html_(self) -> str:
         with self._lock:
             size = f"{self.num_topics:,} topics, {self.num_terms:,} words, {self.num_updates:,} documents"
             tokens = self._alignment.current().topic_tokens
-            return summary_html(type(self).__name__, size, tokens, self._label_words(8), self.stability)
+            return summary_html(type(self).__name__, size, tokens, self.topic_words(8), self.stability)
 
     @property
     def reseeds(self) -> list[Reseed]:

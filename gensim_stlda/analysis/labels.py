@@ -1,9 +1,23 @@
 """The words that label each topic."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 CANDIDATES_PER_TOPIC = 200  # Labels come from the commonest words, so their cost does not grow with the vocabulary.
+CANDIDATES_PER_WORD = 3  # A phrase may take the place of its two words.
 BLOCK_CELLS = 2**20
+
+
+def without_repeats(words: Iterable[str], topn: int) -> list[str]:
+    """The first `topn`, where a phrase takes the place of the words and the shorter phrases inside it."""
+    kept: list[str] = []
+    for word in words:
+        if len(kept) == topn:
+            break
+        if not any(f" {word} " in f" {other} " for other in kept):
+            kept = list(dict.fromkeys([*(word if f" {other} " in f" {word} " else other for other in kept), word]))
+    return kept
 
 
 def distinctive_words(
