@@ -5,6 +5,7 @@ from .analysis.segments import Segment
 from .copula import CopulaLdaModel
 from .errors import DocumentError, ModelFileError
 from .posterior import Posterior
+from .report import Analysis, analyze
 from .state.history import Reseed
 from .stories import StoryTracker
 from .streaming import StreamingLdaModel
@@ -14,6 +15,7 @@ from .trace import Step, Trace
 
 __version__ = "0.1.0"
 __all__ = [
+    "Analysis",
     "Burst",
     "CopulaLdaModel",
     "DocumentError",
@@ -27,4 +29,5 @@ __all__ = [
     "TmLdaModel",
     "Trace",
     "Vectorizer",
+    "analyze",
 ]

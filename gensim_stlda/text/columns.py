@@ -1,7 +1,7 @@
 """Which columns of a table hold the text, the time and the key."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from typing import Any
 
 from . import tuning
@@ -34,6 +34,11 @@ def is_text_name(name: str) -> bool:
     return re.fullmatch("|".join(USUAL_NAMES["text"]), _plain(name)) is not None
 
 
+def by_usual_name(names: Collection[Hashable], role: str) -> list[list[Hashable]]:
+    """Those of these names that are usual for a role, in groups from the most telling on."""
+    return [[name for name in names if re.fullmatch(usual, _plain(name))] for usual in USUAL_NAMES[role]]
+
+
 def named(frame: Frame, role: str, name: Hashable) -> Hashable:
     """The column that the user means by this name. Letter case and spacing do not matter."""
     found = [column for column in frame.columns if column == name]
@@ -49,7 +54,7 @@ def obvious(frame: Frame, role: str) -> Hashable | None:
     usable = [(name, values) for name, column in frame.items() if len(values := _sample(column))]
     if role == "text":
         usable = [(name, values) for name, values in usable if any(isinstance(value, str) for value in values)]
-    groups = [[name for name, _ in usable if re.fullmatch(names, _plain(name))] for names in USUAL_NAMES[role]]
+    groups = by_usual_name([name for name, _ in usable], role)
     if role == "time":
         groups.insert(2, [name for name, values in usable if values.dtype.kind == "M"])
     if role == "text" and not any(groups):

@@ -17,11 +17,11 @@ def uninterrupted(chunk: Chunk) -> AbstractContextManager:
 
     One document is a single step already, and too quick to pay for this.
     """
-    return _holding_signals() if len(chunk) > 1 and current_thread() is main_thread() else _NOTHING
+    return holding_signals() if len(chunk) > 1 and current_thread() is main_thread() else _NOTHING
 
 
 @contextmanager
-def _holding_signals() -> Iterator[None]:
+def holding_signals() -> Iterator[None]:
     handlers = {number: handler for number in _STOP_SIGNALS if callable(handler := signal.getsignal(number))}
     held: dict[int, Any] = {}
     try:

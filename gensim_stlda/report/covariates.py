@@ -1,0 +1,69 @@
+"""The covariates of `analyze`, and their effects."""
+
+from collections.abc import Hashable
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from ..analysis.covariates import as_column, named_columns
+from ..extras import require
+from ..text.columns import Frame, named
+from ..text.tables import Table
+from ..trace import Trace
+from . import tuning
+
+REST = "the rest"
+
+
+def read_covariates(covariates: Any, table: Table, times: np.ndarray | None) -> Frame:
+    """A frame by position, from the names of some of the table's columns or from a table of their own."""
+    names = [covariates] if isinstance(covariates, str) else covariates
+    if isinstance(names, list | tuple) and len(names) <= table.frame.shape[1]:
+        names = [named(table.frame, "covariates", name) for name in names]
+        covariates = {name: times if name == table.time else _as_meant(table, name) for name in names}
+    columns = {name: as_column(values, len(table), name) for name, values in named_columns(covariates).items()}
+    return require("pandas", "Comparing groups").DataFrame(columns)
+
+
+def _as_meant(table: Table, name: Hashable) -> Any:
+    """A file's numbers may have been read as text, which would make each of them a group."""
+    column = table.frame[name]
+    if name == table.key:
+        return [None if key is None else str(key) for key in table.keys or ()]
+    if column.dtype.kind == "O" and column.dtype != "category":
+        with suppress(ValueError, TypeError):
+            return require("pandas", "Comparing groups").to_numeric(column)
+    return column
+
+
+def estimate_effects(trace: Trace, columns: Frame) -> Frame:
+    """Each covariate's effects, with the others held fixed.
+
+    Among more than two groups none is a natural baseline, so each of the largest is compared with all the rest.
+    """
+    pandas = require("pandas", "Comparing groups")
+    keys = pandas.Series(trace.key_codes()[0], columns.index)
+    groups = {name: column for name, column in columns.items() if column.dtype.kind in "OUb"}
+    keys_in = {name: keys.groupby(column, observed=True).nunique() for name, column in groups.items()}
+    # Documents of one key are a cluster, unless the keys are the very groups that are compared.
+    by_key = all(counts.max() > 1 for counts in keys_in.values())
+    clusters = None if by_key else np.full(len(trace), None)
+    many = [name for name in groups if len(keys_in[name]) > 2]
+    frames = []
+    if len(many) < columns.shape[1]:
+        frame = trace.effects(columns, clusters)
+        frames.append(frame[~frame["term"].str.startswith(tuple(f"{name}[" for name in many))])
+    for name in many:
+        column = groups[name]
+        sizes = column[trace.tokens > 0].value_counts()
+        sizes = sizes[(sizes > 1) & (keys_in[name].reindex(sizes.index) > by_key)]
+        for group in sizes.index[: tuning.GROUPS_COMPARED]:
+            codes = np.where(column.isna(), -1, column.isin([group]))
+            frame = trace.effects(
+                columns.assign(**{name: pandas.Categorical.from_codes(codes, [REST, "it"])}), clusters
+            )
+            frames.append(frame[frame["term"] == f"{name}[T.it]"].assign(term=f"{name}[T.{group}]"))
+    if not frames:
+        raise ValueError(f"no group in {', '.join(many)} has enough documents to compare with the rest")
+    return pandas.concat(frames, ignore_index=True)
