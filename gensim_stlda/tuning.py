@@ -16,6 +16,8 @@ STEP_DELAY_DOCUMENTS = 20
 STEP_DELAY_WORD_TYPES = 6000
 # The age t stops at this many times the corpus, or the steps of further passes would shrink until the topics froze.
 MAX_REVISITS = 3.5
+# In a single pass, a topic whose recent share is below this part of its long-run share begins to keep its old words.
+DORMANT_BELOW = 0.5
 # The mean size of a document, which sets the delay and α, is a running mean over this many.
 MEAN_SIZE_DOCUMENTS = 10_000
 
@@ -27,6 +29,9 @@ RECENT_HALF_LIFE = 200
 RECENT_PRIOR_TOKENS = 15
 # An empty topic gets the part of η that this many tokens would. It only has to be above 0.
 EMPTY_TOPIC_TOKENS = 1e-3
+# Once a document has had this many times the mean size in tokens, `predict_words` sums the topics over every word
+# and does not trust their running totals. Below it, the expired recent counts that those still hold are under 0.4%.
+HUGE_DOCUMENT = 1000
 
 # alpha="auto" and eta="auto".
 
@@ -116,3 +121,54 @@ AGE_PER_BLOCK = 32
 ENTRIES_PER_THREAD = 1024
 # Smaller jobs keep the GIL, since taking it back from a busy thread can cost more than they do.
 ENTRIES_WORTH_THE_GIL = 2000
+
+# New themes and floods, in a single pass. "Sorted" figures are the NMI with the labels after one pass over documents
+# sorted by label, as a mean of four seeds: Reuters-21578 at 40 topics, then Stack Overflow titles at 20.
+
+# The documents between two stops of the engine, and the most entries of theirs that are kept for the search.
+WINDOW_DOCUMENTS = 128
+WINDOW_ENTRIES = 8192
+# Passes that have no window to search stop this many times less often.
+WINDOWS_BETWEEN_STOPS = 8
+# Documents before the first search. Until then almost any group beats the topics.
+THEME_WARM_UP = 500
+# After a search that changes nothing, this many windows go unsearched, unless their surprise or repeats
+# change by this much, in logarithms.
+QUIET_WINDOWS = 7
+NOTABLE_CHANGE = 0.25
+# The share μ of a document that a new topic is tried with, the steps of EM, and the groups tried in one window.
+THEME_MIXTURE_SHARE = 0.5
+THEME_STEPS = 4
+THEMES_PER_WINDOW = 3
+# A theme needs this many documents, and this gain in nats: in all, and for each token. With no least total, 500,000
+# planted documents on fixed themes caused over 100 reseeds, against one or two.
+THEME_DOCUMENTS = 6
+THEME_GAIN = 150
+THEME_GAIN_PER_TOKEN = 0.4
+# A merge may lose this many times what one window gains, since a theme usually goes on.
+THEME_PAYOFF = 4
+# Topics within this squared Hellinger distance are duplicates. Copies of a planted theme were 0.06 to 0.21 apart,
+# and the nearest topics that were candidates on news and tweets 0.4 or more.
+DUPLICATE_DISTANCE = 0.3
+# That distance is estimated on this many common words, for this many topics: the unused, then the smallest.
+COMPARED_WORDS = 1024
+COMPARED_TOPICS = 64
+# A topic is dead below this part of the mean size, unused if its recent share is below this part of its long-run
+# share, and abandoned if its share of the last few thousand documents is below this part too.
+DEAD_SIZE = 0.05
+UNUSED_BELOW = 0.5
+ABANDONED_BELOW = 0.1
+# The topic that a new theme has landed in is abandoned if the use of its own words is below this part of the usual.
+# Words that the two share count as its own, so it is higher.
+HOST_ABANDONED_BELOW = 0.35
+# When a new theme fills this share of the window, every topic counts as unused.
+MOVED_ON_SHARE = 0.7
+# A theme persists once this many searches in a row have found half of its top words.
+THEME_SIGHTINGS = 4
+THEME_TOP_WORDS = 8
+# Looking for room is the costly step. After a failure it waits for this much more gain, a bar that each search lowers.
+BAR_OVER_GAIN = 1.5
+BAR_KEPT = 0.95
+# Documents are copies if they have this share of their words in common. So many floods are remembered.
+FLOOD_OVERLAP = 0.7
+MAX_FLOODS = 4

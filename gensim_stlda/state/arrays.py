@@ -10,10 +10,12 @@ from .._core.memory import aligned_bytes
 WORD = np.dtype([("count", "f8"), ("weight", "f8"), ("stamp", "i8"), ("period", "f4"), ("eta", "f4")])
 CLOCK = np.dtype(
     [(name, "i8") for name in ("documents", "counted", "visits", "due_visit", "due_document", "terms")]
-    + [(name, "f8") for name in ("mean_size", "eta_total", "count_unit", "weight_unit")]
+    + [(name, "f8") for name in ("mean_size", "eta_total", "count_unit", "weight_unit", "longest")]
 )
-LONG_RUN, RECENT, SEEDED, USAGE, SURGE_BARS = range(5)  # The rows of `totals`.
-SMALL_ARRAYS = ("alpha", "learning_alpha", "clock", "totals", "grid_priors")
+# And this one mirrors _core/io/occurrence.pxd.
+OCCURRENCE = np.dtype([("document", "i4"), ("id", "i4"), ("count", "f4"), ("probability", "f4")])
+LONG_RUN, RECENT, SEEDED, USAGE = range(4)  # The rows of `totals`.
+SMALL_ARRAYS = ("alpha", "learning_alpha", "clock", "totals", "grid_priors", "dormancy")
 
 
 def aligned_zeros(rows: int, width: int) -> np.ndarray:
@@ -40,3 +42,13 @@ def checked(arrays: dict[str, np.ndarray], name: str, like: np.ndarray, rows: in
         if not 0 <= field.min(initial=0) <= field.max(initial=0) < np.inf:
             raise ValueError(f"{name} holds a value that is negative or not finite")
     return np.require(array, requirements=["C", "A", "W"])
+
+
+def from_version_1(arrays: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
+    """Format 1 has no window, no dormancy and no longest document, and a fifth row of totals that nothing reads now."""
+    return arrays | {
+        "window": np.zeros(0, OCCURRENCE),
+        "dormancy": np.zeros(arrays["totals"].shape[-1], np.float32),
+        "clock": np.array([(*clock, 0) for clock in arrays["clock"].tolist()], CLOCK),
+        "totals": arrays["totals"][: USAGE + 1],
+    }

@@ -1,6 +1,7 @@
 """All that a model has learned, and the ways in which it is read, edited and recorded."""
 
 import copy
+import logging
 from dataclasses import asdict
 from typing import Any, Self
 
@@ -17,15 +18,18 @@ from .arrays import (
     RECENT,
     SEEDED,
     SMALL_ARRAYS,
-    SURGE_BARS,
     USAGE,
     WORD,
     aligned_zeros,
     checked,
+    from_version_1,
     spread,
 )
 from .history import TOP_WORDS, History, Reseed, period_dtype
 from .settings import Settings
+from .window import Window
+
+logger = logging.getLogger(__name__)
 
 
 class State:
@@ -36,14 +40,15 @@ class State:
         self.num_topics, width = settings.num_topics, settings.row_width
         self.clock = np.zeros(1, CLOCK)
         self.clock["count_unit"] = self.clock["weight_unit"] = 1
-        self.totals = np.zeros((5, width))
+        self.totals = np.zeros((4, width))
         self.grid_priors = np.zeros((2, 8))
         for row, grid in zip(self.grid_priors, (settings.strengths, settings.word_weights), strict=True):
             row[: len(grid)] = (1 - tuning.GRID_START_AT_ZERO) / len(grid)
             row[0] += tuning.GRID_START_AT_ZERO
         self.set_alpha(alpha)
         self.keys = Keys(settings.make_link(self.alpha).state_rows * width, settings.max_keys)
-        self.history = History()
+        self.dormancy = np.zeros(width, np.float32)
+        self.window, self.history = Window(), History()
         self.reseeds: list[Reseed] = []
         self.new_eta = 0.0
         self._allocate(1)
@@ -67,9 +72,18 @@ class State:
     def has_learned(self) -> bool:
         return bool(self.topic_tokens.any())
 
+    @property
+    def reseeding(self) -> bool:
+        """Whether a single pass watches for new themes and floods. Topics that the user seeded stay as they are."""
+        return self.settings.reseeds and self.num_topics > 1 and not len(self.seeds)
+
     def mark(self) -> tuple:
         """A cheap value that changes whenever the topics do: learning moves the clock, and an edit recounts."""
         return self._edition, self.num_terms, self.clock.tobytes()
+
+    def note_edit(self) -> None:
+        """Change the mark, after a change to the tables that did not move the clock."""
+        self._edition = object()
 
     # The engine
 
@@ -110,6 +124,16 @@ class State:
             self.set_alpha("auto")
         self.usage[:] *= tuning.USAGE_KEPT
         clock["due_visit"] = visits + min(max(visits, tuning.MIN_ALPHA_INTERVAL), longest_wait)
+
+    def expire_alpha(self) -> None:
+        self.clock["due_visit"] = 0
+
+    def add_flood(self, words: np.ndarray) -> None:
+        """Stop learning documents that have mostly these words."""
+        self._engine, flood = None, sorted(words.tolist())
+        if flood not in self.window.floods:
+            logger.info("one document has flooded the stream: from document %i, copies are not learned", self.numdocs)
+            self.window.floods = [*self.window.floods[1 - tuning.MAX_FLOODS :], flood]
 
     @property
     def due_document(self) -> int:
@@ -246,7 +270,7 @@ class State:
         state.seeds[new[seeded]] = self.seeds[old[seeded]]
         new_ids = np.full(self.terms + 1, -1)
         new_ids[old] = new
-        state.history = self.history.renumbered(new_ids)
+        state.history, state.window = self.history.renumbered(new_ids), self.window.renumbered(new_ids)
         state.recount(terms)
         return state
 
@@ -290,11 +314,6 @@ class State:
     def usage(self) -> np.ndarray:
         """How many documents have used each topic lately."""
         return self.totals[USAGE, : self.num_topics]
-
-    @property
-    def surge_bars(self) -> np.ndarray:
-        """How far each topic must surge before it is searched for a new theme again."""
-        return self.totals[SURGE_BARS, : self.num_topics]
 
     @property
     def word_counts(self) -> np.ndarray:
@@ -351,7 +370,8 @@ class State:
         """Drop the recent topics and the engine's scratch space."""
         self._engine = None
         self.recent = aligned_zeros(*self.recent.shape)
-        self.totals[RECENT] = 0
+        self.totals[RECENT] = self.dormancy[:] = 0
+        self.window = Window(self.window.floods)
 
     def forget_stream(self) -> None:
         """Drop all that depends on the place in the stream: the recent topics and the keys."""
@@ -369,7 +389,9 @@ class State:
         arrays |= {"long_run": self.long_run[: self.terms + 1], "words": self.words[: self.terms + 1]}
         arrays |= {"recent_words": recent_words, "recent": self.recent[recent_words], "links": links}
         arrays["periods"] = np.array([*self.history.periods], period_dtype(self.num_topics))
+        arrays["window"] = self.window.contents()
         values |= {
+            "window": self.window.values(),
             "history": (self.history.start, self.history.span),
             "reseeds": [tuple(event) for event in self.reseeds],
         }
@@ -379,6 +401,8 @@ class State:
     def from_record(cls, values: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
         """The state that gave this record. It takes over the arrays, after checking all that the engine trusts."""
         state = cls(Settings(**values["settings"]), arrays["alpha"], None, 0)
+        if "window" not in arrays:
+            arrays = from_version_1(arrays)
         state.learns_alpha = bool(values["learns_alpha"])
         state.eta_per_count, state.new_eta = float(values["eta_per_count"]), float(values["new_eta"])
         for name in SMALL_ARRAYS:
@@ -394,6 +418,8 @@ class State:
         state.active[arrays["recent_words"]] = True
         periods = np.array(arrays["periods"], period_dtype(state.num_topics))
         state.history = History(tuple(periods[i, ...] for i in range(len(periods))), *values["history"])
+        window = checked(arrays, "window", state.window.occurrences, len(arrays["window"]))
+        state.window = Window(**values.get("window", {})).fill(window)
         state.reseeds = [Reseed(*event) for event in values["reseeds"]]
         if not (state.clock["count_unit"][0] > 0 and state.clock["weight_unit"][0] > 0):
             raise ValueError("the clock's units are not positive")

@@ -85,6 +85,7 @@ def add_terms(first: State, *others: State) -> State:
         for name in "count", "weight", "period":
             words[name] += added[name]
         _blend(total.long_run, other.long_run, added["weight"] / np.maximum(words["weight"], 1e-300))
+        clock["longest"] = max(clock["longest"], other.clock["longest"][0])
         clock["due_visit"] += other.clock["visits"][0]
         for name in "documents", "counted", "visits":
             clock[name] += other.clock[name][0]

@@ -29,3 +29,5 @@ def learn(
             if chunk.read_ahead:
                 chunk.read_ahead()
         position = job.position
+    if kind != ONLY_PASS:
+        state.due_document = 0  # A single pass that follows must open its first window at once.

@@ -6,6 +6,8 @@ cdef class Engine:
     """Works on a `State`'s arrays, and owns only scratch space. It is not thread-safe: the model's lock guards it."""
 
     cdef readonly Tables tables
+    cdef Window window
+    cdef bint reseeds
     cdef Link link
     cdef Grid strengths, word_weights
     cdef double[:, ::1] grid_priors
@@ -17,6 +19,7 @@ cdef class Engine:
 
     def __init__(self, state, Link link not None, word_weights, learning_alpha):
         self.tables, self.seed, self.grid_priors = Tables(state), state.settings.seed, state.grid_priors
+        self.window, self.reseeds = Window(state.window), state.reseeding
         self.strengths = make_grid(link.strengths, &self.grid_priors[0, 0])
         self.word_weights = make_grid(word_weights, &self.grid_priors[1, 0])
         self.workers, self.worker_pointers = [], Scratch()
@@ -40,7 +43,7 @@ cdef class Engine:
     cdef Worker worker(self, int number):
         cdef Worker worker
         while len(self.workers) <= number:
-            worker = Worker(self.tables, self.link, self.seed)
+            worker = Worker(self.tables, self.window, self.link, self.seed)
             worker.strengths, worker.word_weights = &self.strengths, &self.word_weights
             worker.learning_alpha = <lanes*>&self.learning_alpha[0]
             self.workers.append(worker)
@@ -51,7 +54,7 @@ cdef class Engine:
         cdef Py_ssize_t d
         cdef Worker worker
         task.entries, task.spans, task.size = chunk.entries, chunk.spans, chunk.size
-        job.tables, job.task, job.position = self.tables, task, start
+        job.tables, job.window, job.task, job.position = self.tables, self.window, task, start
         job.inputs, job.outputs = (self, chunk, keys), outputs
         for d in range(start, chunk.size):
             job.entries_left += chunk.spans[d].size
@@ -94,6 +97,9 @@ cdef class Engine:
         cdef Task task
         memset(&task, 0, sizeof(task))
         task.learning, task.kind = True, Pass(kind[0], kind[1], kind[2])
+        if task.kind.first and task.kind.last and task.kind.in_order:
+            task.watching = self.reseeds
+            task.spared = self.tables.dormancy if row_sum(self.tables.dormancy, self.tables.width) else NULL
         if start < 0 or not self.has_room(chunk):
             raise ValueError("the chunk does not fit the tables")
         if task.kind.in_order:

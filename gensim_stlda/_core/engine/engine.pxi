@@ -11,6 +11,8 @@
 #     4. With θ integrated out, CVB0 and then Gibbs sweeps assign the words.       inference/sweeps.pxi, learning.pxi
 #     5. Each word's row takes a step towards its responsibilities.                model/tables.pxi
 #
+# In a single pass, training/new_themes.py also moves topics to themes that arrive late, between documents.
+#
 # `Worker.fit_documents` and `Worker.commit`, in threads/worker.pxi, run these steps. Each equation stands beside the
 # code that computes it, and the step-size schedule is in `Tables.tick`.
 #
@@ -32,13 +34,14 @@
 cimport cython
 from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.limits cimport INT_MAX, INT_MIN
-from libc.math cimport INFINITY, exp, exp2, expm1, log, log1p
+from libc.math cimport INFINITY, exp, exp2, expm1, fabsf, log, log1p, sqrtf
 from libc.stdint cimport uint64_t
 from libc.stdlib cimport calloc, free
 from libc.string cimport memcpy, memset
 
 from ..io.chunk cimport Chunk, Entry, Span, next_random, prefetch, prefetch_for
 from ..io.keys cimport Keys
+from ..io.occurrence cimport Occurrence
 
 import numpy as np
 from scipy.special.cython_special import psi
@@ -53,6 +56,7 @@ include "vectors/scratch.pxi"
 # What is learned, and the probabilities that follow from it.
 include "model/tuning.pxi"
 include "model/tables.pxi"
+include "model/window.pxi"
 include "model/topic_view.pxi"
 include "model/grid.pxi"
 include "links/link.pxi"
@@ -70,11 +74,11 @@ include "inference/learning.pxi"
 include "threads/worker.pxi"
 include "threads/job.pxi"
 
-# Whole topics: reading them, their history, and moving words between them.
+# Whole topics: reading them, their history, and their overlaps.
 include "topics/top_k.pxi"
 include "topics/reader.pxi"
 include "topics/periods.pxi"
-include "topics/reseeding.pxi"
+include "topics/overlaps.pxi"
 
 # The clustering with which the search for topics starts.
 include "search/clusters.pxi"

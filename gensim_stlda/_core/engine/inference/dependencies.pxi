@@ -42,7 +42,7 @@ cdef void collect_evidence(Fit fit, bint of_words, bint for_link) noexcept nogil
         if of_words:  # Until its responsibilities are set, a word's row holds its φ.
             evidence.long_run = dot(fit.doc.resp + i * width, fit.weights, width)
         set_responsibilities(fit, i)
-        evidence.count, evidence.seen, evidence.per_current = word.count, seen, word.scale
+        evidence.word, evidence.count, evidence.seen, evidence.per_current = i, word.count, seen, word.scale
         for shift in range(num_shifts):
             evidence.shifts[shift] = dot(fit.probabilities + i * width, shifts[shift], width)
         evidence.of_alpha = dot(fit.probabilities + i * width, fit.prior, width) * word.scale if for_link else 0
@@ -114,7 +114,7 @@ cdef void add_word_weight_likelihoods(Fit fit, const Grid* grid) noexcept nogil:
 cdef double infer_dependencies(Fit fit, const Grid* word_weights, bint to_report) noexcept nogil:
     """Sweep once and find both posteriors. For a report, returns what they add to the words' log-likelihood."""
     cdef Likelihood of_topics = Likelihood(1, 0), of_words = Likelihood(1, 0)
-    collect_evidence(fit, not word_weights.fixed, to_report)
+    collect_evidence(fit, fit.word_dependency > 0, to_report)
     if fit.previous:
         add_strength_likelihoods(fit, &fit.topic_belief, 1)
         of_topics = mean_ratio(&fit.topic_belief, 0, fit.topic_belief.posterior)
@@ -122,6 +122,12 @@ cdef double infer_dependencies(Fit fit, const Grid* word_weights, bint to_report
         add_word_weight_likelihoods(fit, word_weights)
         of_words = mean_ratio(&fit.word_belief, 0, fit.word_belief.posterior)
     return log_of(of_topics) + log_of(of_words) if to_report else 0
+
+
+cdef inline void note_predictions(Fit fit) noexcept nogil:
+    cdef Evidence word
+    for word in fit.evidence[:fit.doc.size]:
+        fit.doc.predicted[word.word] = word.long_run / (<float>fit.masses[0] + word.seen)
 
 
 cdef double link_score(Fit fit) noexcept nogil:

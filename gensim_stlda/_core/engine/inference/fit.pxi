@@ -32,6 +32,7 @@ cdef struct WordType:
 
 cdef struct Evidence:
     # What the first sweep notes of p(word | the words before it), before dividing by the prior's total.
+    int word
     float count
     float seen          # How many words came before.
     float per_current   # Its reciprocal under α and the current topics.
@@ -47,6 +48,7 @@ cdef struct Document:
     int* topics      # The shortlist, or NULL for every topic.
     lanes* resp      # Responsibilities, a row for each word type, before `WordType.scale`.
     WordType* types
+    float* predicted  # Each word type's `Occurrence.probability`.
 
 
 cdef inline Responsibilities responsibilities_of(const Document* doc, int i) noexcept nogil:

@@ -24,6 +24,7 @@ cdef struct Clock:
     double eta_total
     double count_unit    # What one occurrence adds now. Growing the unit fades the past without touching it.
     double weight_unit
+    double longest       # The most tokens in a document so far.
 
 
 cdef struct Responsibilities:
@@ -81,6 +82,7 @@ cdef class Tables:
     cdef lanes* long_run
     cdef lanes* recent
     cdef lanes* seeds  # A prior for each word and topic, if the user gave one.
+    cdef lanes* dormancy  # For each topic, from 0 if it is in use to 1 if it is not.
     cdef Word* words
     cdef double* totals  # Σ_v N[v, k], in count units.
     cdef double* recent_totals  # Σ_v R[v, k].
@@ -96,7 +98,9 @@ cdef class Tables:
         cdef Word[::1] words = state.words
         cdef Clock[::1] clock = state.clock
         cdef unsigned char[::1] active = state.active
-        self.arrays = long_run, recent, seeds, totals, words, clock, active
+        cdef float[::1] dormancy = state.dormancy
+        self.arrays = long_run, recent, seeds, totals, words, clock, active, dormancy
+        self.dormancy = <lanes*>&dormancy[0]
         self.num_topics, self.width = state.num_topics, long_run.shape[1] // LANES
         self.capacity, self.num_seeded = words.shape[0], seeds.shape[0]
         self.long_run, self.recent = <lanes*>&long_run[0, 0], <lanes*>&recent[0, 0]
@@ -136,13 +140,19 @@ cdef class Tables:
     cdef void admit(self, const Entry* entries, int size, long long visit) noexcept nogil:
         """Note a document's size, and let the vocabulary reach its last word."""
         cdef Clock* clock = self.clock
+        cdef float tokens = 0
+        cdef int i
+        for i in range(size):
+            tokens += entries[i].count
+        clock.longest = max(clock.longest, tokens)
         clock.mean_size += (size - clock.mean_size) / (min(visit, tuning.MEAN_SIZE_DOCUMENTS) + 1)
         if entries[size - 1].id >= clock.terms:
             clock.eta_total += (entries[size - 1].id + 1 - clock.terms) * self.new_eta
             clock.terms = entries[size - 1].id + 1
 
     cdef inline void add_long_run(
-        self, Entry entry, Responsibilities resp, bint counting, lanes* change, lanes* listed_change
+        self, Entry entry, Responsibilities resp, bint counting, const lanes* spared, lanes* change,
+        lanes* listed_change,
     ) noexcept nogil:
         """The stochastic update of one word v that occurs n times in a document, with responsibilities r:
 
@@ -153,6 +163,10 @@ cdef class Tables:
 
         `tick` grows weight_unit, and so sets the schedule of the step size ρ. The change in N[v] is added to
         `change`, except that r's part goes to `listed_change` if r is over a shortlist.
+
+        A step of n / count[v] would only add the new tokens. The rest of ρ reassigns old ones, which is wrong for a
+        topic that the stream has left. So unless `spared` is NULL, topic k keeps `spared[k]` of what it would lose
+        that way, and r gets that much less.
         """
         cdef Word* word = self.words + entry.id
         cdef lanes* row = self.long_run + <Py_ssize_t>entry.id * self.width
@@ -161,21 +175,30 @@ cdef class Tables:
         cdef float kept = 1 - weight / word.weight, step = 1 - kept
         cdef float before = self.count_of(entry.id), added = entry.count if counting else 0
         word.count += added * self.clock.count_unit
-        cdef float taken = step * resp.scale, of_old = added * kept - before * step, of_new = taken * (before + added)
-        cdef lanes old, new
+        cdef float of_old = added * kept - before * step, reassigned = -of_old / (before + added) if spared else 0
         cdef int j, width = self.width
-        if resp.topics:
+        cdef float new_part = max(step - reassigned * dot(row, spared, width), <float>0) if spared else step
+        cdef float taken = new_part * resp.scale, of_new = taken * (before + added)
+        cdef lanes old, new, back
+        if spared:
+            for j in range(width):
+                old, new = row[j], splat(0) if resp.topics else resp.row[j]
+                back = old * spared[j]
+                row[j] = old + (new * taken + back * reassigned - old * step)
+                change[j] = change[j] + (old - back) * of_old + new * of_new
+        elif resp.topics:
             for j in range(width):
                 old = row[j]
                 row[j] = old * kept
                 change[j] = change[j] + old * of_old
-            add_at(row, resp.topics, resp.row, taken, resp.width)
-            add_scaled(listed_change, resp.row, of_new, resp.width)
         else:
             for j in range(width):
                 old, new = row[j], resp.row[j]
                 row[j] = old * kept + new * taken
                 change[j] = change[j] + old * of_old + new * of_new
+        if resp.topics:
+            add_at(row, resp.topics, resp.row, taken, resp.width)
+            add_scaled(listed_change, resp.row, of_new, resp.width)
 
     cdef inline void add_to_period(self, Entry entry) noexcept nogil:
         if not self.words[entry.id].period:
@@ -194,6 +217,16 @@ cdef class Tables:
         add_at(row, resp.topics, resp.row, count * unfade, resp.width)
         add_scaled(listed_change, resp.row, count, resp.width)
 
+    def update_dormancy(self):
+        """dormancy = 1 - recent share / (DORMANT_BELOW long-run share), or 0 if that is negative."""
+        cdef double recent = 0, long_run = 0, expected
+        cdef int k
+        for k in range(self.num_topics):
+            recent, long_run = recent + self.recent_totals[k], long_run + self.totals[k]
+        for k in range(self.num_topics):
+            expected = tuning.DORMANT_BELOW * self.totals[k] / long_run * recent if long_run else 0
+            floats(self.dormancy)[k] = 1 - self.recent_totals[k] / expected if self.recent_totals[k] < expected else 0
+
     cdef inline bint is_due(self) noexcept nogil:
         return self.clock.visits >= self.clock.due_visit or self.clock.documents >= self.clock.due_document
 
@@ -210,7 +243,6 @@ cdef class Tables:
         A `half_life` puts a floor under the growth, and so under ρ.
         """
         cdef Clock* clock = self.clock
-        cdef double fade = FADE[documents] if documents < FADE_STEPS else 0
         cdef int k
         cdef double power = tuning.STEP_POWER_EARLY_PASS
         if last:
@@ -227,9 +259,14 @@ cdef class Tables:
         for k in range(self.num_topics):  # Rounding can take an emptied topic below 0.
             self.totals[k] = max(self.totals[k], 0)
         if last:
-            clock.documents += documents
-            for k in range(self.num_topics):
-                self.recent_totals[k] *= fade
+            self.advance_stream(documents)
+
+    cdef inline void advance_stream(self, int documents) noexcept nogil:
+        cdef double fade = FADE[documents] if documents < FADE_STEPS else 0
+        cdef int k
+        self.clock.documents += documents
+        for k in range(self.num_topics):
+            self.recent_totals[k] *= fade
 
     cdef void renew_units(self) noexcept nogil:
         """Bring the units back to 1 long before they overflow: at most once in 300 half-lives."""

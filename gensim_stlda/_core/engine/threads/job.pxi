@@ -31,6 +31,7 @@ cdef class Job:
     cdef readonly object outputs
     cdef object inputs  # Keeps alive what `task` points to.
     cdef Tables tables
+    cdef Window window
     cdef Task task
     cdef void** workers
     cdef int num_workers
@@ -63,7 +64,9 @@ cdef class Job:
                 span = self.task.spans + self.position
                 if self.position > (<Worker>self.workers[r]).first and entries + span.size // 2 >= target:
                     break
-                if span.size and self.task.learning:
+                if self.task.watching and self.window.is_flood(self.task.entries + span.start, span.size):
+                    self.tables.advance_stream(1)  # It is reported on and counted, but not learned.
+                elif span.size and self.task.learning:
                     self.tables.admit(self.task.entries + span.start, span.size, visit)
                     visit += 1
                 if span.size and span.slot < 0 and self.task.kind.in_order:

@@ -11,6 +11,8 @@ cdef struct Task:
     # What a call asks for. Outputs are NULL unless wanted, and are indexed like the chunk.
     bint learning
     Pass kind
+    bint watching  # For new themes and floods, which only a single pass does.
+    const lanes* spared
     const Entry* entries
     const Span* spans
     Py_ssize_t size
@@ -44,6 +46,7 @@ cdef inline int row_number(int slot) noexcept nogil:
 @cython.final
 cdef class Worker:
     cdef Tables tables
+    cdef Window window
     cdef Link link
     cdef Fit fit
     cdef Rows rows
@@ -59,6 +62,7 @@ cdef class Worker:
     cdef lanes* links_after
     cdef lanes* resp
     cdef WordType* types
+    cdef float* predicted
     cdef int* shortlists
     cdef Place* places  # The words to commit.
     # What this block adds to the totals: over every topic, and over the shortlist of the document being committed.
@@ -70,8 +74,8 @@ cdef class Worker:
     cdef lanes* spread  # A shortlisted word's responsibilities, over every topic.
     cdef char padding[64]  # Another thread's worker may be next in memory.
 
-    def __init__(self, Tables tables, Link link, uint64_t seed):
-        self.tables, self.link, self.seed = tables, link, seed
+    def __init__(self, Tables tables, Window window, Link link, uint64_t seed):
+        self.tables, self.window, self.link, self.seed = tables, window, link, seed
         self.fit = Fit(tables, link)
         self.link_width = link.state_rows * tables.width
         self.rows, self.document_space = Rows(), Scratch()
@@ -83,7 +87,7 @@ cdef class Worker:
         cdef Py_ssize_t cells = entries * shortlist_width(longest, self.tables.width)
         self.fit.reserve(longest)
         self.resp = <lanes*>self.document_space.reserve(
-            cells * sizeof(lanes) + entries * (sizeof(WordType) + sizeof(Place))
+            cells * sizeof(lanes) + entries * (sizeof(WordType) + sizeof(Place) + sizeof(float))
             + documents * (self.link_width * sizeof(lanes) + sizeof(Outcome) + MAX_SHORTLIST * sizeof(int))
         )
         self.links_after = self.resp + cells
@@ -91,6 +95,7 @@ cdef class Worker:
         self.places = <Place*>(self.outcomes + documents)
         self.shortlists = <int*>(self.places + entries)
         self.types = <WordType*>(self.shortlists + documents * MAX_SHORTLIST)
+        self.predicted = <float*>(self.types + entries)
         return 0
 
     cdef Document next_document(self, const Entry* entries, int size) noexcept nogil:
@@ -98,9 +103,10 @@ cdef class Worker:
         cdef int width = shortlist_width(size, self.tables.width)
         cdef int* topics = self.shortlists + self.size * MAX_SHORTLIST if width < self.tables.width else NULL
         if self.size == 0:
-            return Document(entries, size, width, topics, self.resp, self.types)
+            return Document(entries, size, width, topics, self.resp, self.types, self.predicted)
         cdef Document* last = &self.outcomes[self.size - 1].doc
-        return Document(entries, size, width, topics, last.resp + last.size * last.width, last.types + last.size)
+        cdef lanes* resp = last.resp + last.size * last.width
+        return Document(entries, size, width, topics, resp, last.types + last.size, last.predicted + last.size)
 
     cdef void fit_documents(self, const Task* task) noexcept nogil:
         cdef Py_ssize_t d
@@ -118,7 +124,7 @@ cdef class Worker:
                 self.fit.load(doc, random if task.learning else 0, not task.learning)
             if not (task.kind.in_order or task.learning):
                 self.read(task, d)
-            elif doc.size:
+            elif doc.size and not (task.watching and self.window.is_flood(doc.entries, doc.size)):
                 if task.learning:
                     assign_topics(self.fit, task.kind, self.first_visit + self.size, self.learning_alpha)
                     self.fit.add_counts(self.usage, 1)
@@ -160,6 +166,8 @@ cdef class Worker:
         self.fit.expect(self.strengths, self.previous_state(task, task.spans[d].slot), self.word_weights)
         self.fit.load(doc, random if task.learning else 0, False)
         cdef double gain = infer_dependencies(self.fit, self.word_weights, task.reports != NULL)
+        if task.watching:
+            note_predictions(self.fit)
         if task.reports:
             task.reports[d] = report_on(self.fit, self.strengths, self.word_weights, gain)
         self.fit.blend_priors(self.fit.topic_belief.posterior, 0)
@@ -206,7 +214,9 @@ cdef class Worker:
         cdef const Document* doc = place.doc
         cdef Responsibilities resp = responsibilities_of(doc, place.word)
         cdef lanes* listed_recent = self.listed_recent_change if doc.topics else self.recent_change
-        self.tables.add_long_run(doc.entries[place.word], resp, task.kind.first, self.change, self.listed_change)
+        self.tables.add_long_run(
+            doc.entries[place.word], resp, task.kind.first, task.spared, self.change, self.listed_change
+        )
         if task.kind.last:
             self.tables.add_to_period(doc.entries[place.word])
         if task.kind.in_order:
@@ -238,6 +248,8 @@ cdef class Worker:
                     <lanes*>task.links + outcome.slot * self.link_width, self.links_after + i * self.link_width,
                     self.link_width,
                 )
+            if task.watching:
+                self.window.add(outcome.doc.entries, outcome.doc.predicted, outcome.doc.size)
             if task.learning:
                 learn_prior(self.word_weights, outcome.word_posterior, self.tables.clock.documents + i)
                 if outcome.linked:

@@ -92,14 +92,27 @@ cdef class TopicReader(TopicView):
                 row[k * columns + i] *= scale
         return matrix
 
+    cdef double total_probability(self, const lanes* mixture, Py_ssize_t num_terms) noexcept nogil:
+        """The sum over `num_terms` words. The learned ones sum to 1, unless huge counts have spoiled the totals."""
+        cdef Clock* clock = self.tables.clock
+        cdef Py_ssize_t k, start = 0
+        cdef double total = 0
+        if clock.longest > tuning.HUGE_DOCUMENT * clock.mean_size:
+            while start < num_terms:
+                start += self.fill_tile(NULL, start, num_terms)
+            for k in range(self.size):
+                total += self.sums[k] * floats(mixture)[k]
+            return total
+        self.fill_tile(NULL, clock.terms, clock.terms + 1)
+        return (clock.terms > 0) + max(num_terms - clock.terms, 0) * dot(self.tile, mixture, self.width)
+
     cdef next_words(self, const Py_ssize_t[::1] words, Py_ssize_t num_terms, const lanes* mixture, float dependency):
         """The probability of each of `words` under a mixture, among `num_terms` words of which the last may be new."""
-        cdef Py_ssize_t i, filled, start = 0, terms = self.tables.clock.terms
+        cdef Py_ssize_t i, filled, start = 0
         probabilities = np.empty(words.shape[0])
         cdef double[::1] out = probabilities
         self.choose(None, dependency)
-        self.fill_tile(NULL, terms, terms + 1)
-        cdef double total = (terms > 0) + max(num_terms - terms, 0) * dot(self.tile, mixture, self.width)
+        cdef double total = self.total_probability(mixture, num_terms)
         while start < words.shape[0]:
             filled = self.fill_tile(&words[0], start, words.shape[0])
             for i in range(filled):

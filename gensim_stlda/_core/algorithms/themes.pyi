@@ -1,0 +1,13 @@
+import numpy as np
+
+def summary(occurrences: np.ndarray) -> list[float]: ...
+
+class ThemeFinder:
+    documents: int
+    gain: float
+    tokens: float
+    share: float
+    overlap: float
+    def __init__(self, occurrences: np.ndarray) -> None: ...
+    def find_group(self) -> None: ...
+    def group_words(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]: ...
