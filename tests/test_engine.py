@@ -1,9 +1,11 @@
 """Threads, instruction sets, and counters that have run for years."""
 
+import copy
 import os
 import platform
 import subprocess
 import sys
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -58,15 +60,56 @@ def test_threads_take_documents_of_very_unequal_length(model_class):
 
 
 @pytest.mark.parametrize("name", instruction_sets()[:-1])
-def test_each_slower_instruction_set_passes_the_mathematics(name):
+def test_each_slower_instruction_set_passes_the_mathematics_and_the_laws(name):
     """The rest of the suite runs on the fastest."""
     tests = os.path.dirname(__file__)
     command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider"]
-    command += [os.path.join(tests, module) for module in ("test_learning.py", "test_copula.py", "test_reads.py")]
+    command += [os.path.join(tests, f"test_{part}.py") for part in ("learning", "copula", "reads", "laws", "shortlist")]
     result = subprocess.run(
         command, env=os.environ | {"GENSIM_STLDA_INSTRUCTIONS": name}, capture_output=True, text=True
     )
     assert result.returncode == 0, result.stdout
+
+
+@pytest.mark.parametrize("num_topics", [7, 100, 300])
+@pytest.mark.parametrize("name", instruction_sets()[:-1])
+def test_every_instruction_set_gives_the_same_answers(monkeypatch, model_class, planted, name, num_topics):
+    """Learning is compared over a few documents only, since one draw that rounding tips changes all that follow."""
+    trained = model_class(planted.corpus, num_topics, planted.id2word, passes=2, random_state=0)
+    documents = [*planted.corpus[:40], [(word, 1 + word % 3) for word in range(100)], []]
+
+    def answers():
+        model = copy.deepcopy(trained)
+        trace = model.trace(documents, learn=False)
+        read = (
+            model.inference(documents)[0],
+            trace.topics,
+            trace.link,
+            trace.surprise,
+            model.predict_words(documents[0]),
+        )
+        model.update(documents[:3])
+        return *read, model.get_topics(), model.get_topics(current=True)
+
+    fastest, slower = answers(), import_module(f"gensim_stlda._core.engine.{name}")
+    for module_name, module in list(sys.modules.items()):
+        if module_name.startswith("gensim_stlda") and hasattr(module, "kernel"):
+            monkeypatch.setattr(module, "kernel", slower)
+    monkeypatch.setattr("gensim_stlda.links.dirichlet.make_link", slower.DirichletLink)
+    assert isinstance(copy.deepcopy(trained).alignment.state.engine, slower.Engine)
+    for expected, answer in zip(fastest, answers(), strict=True):
+        np.testing.assert_allclose(answer, expected, rtol=2e-3, atol=1e-4)
+
+
+@pytest.mark.parametrize("later", [0, 2100])
+def test_predicted_words_sum_to_one_after_huge_counts(model_class, later):
+    """The recent totals still hold a thousandth of a document whose rows have expired."""
+    ordinary = [[(1 + (i // 50 + j) % 30, 1) for j in range(4)] for i in range(later)]
+    model = model_class([[(0, 9e8)], *ordinary], 1, numbered_words(31), passes=1, word_dependency=0.5, random_state=0)
+    for given in [], [(0, 1)], [(5, 1)]:
+        everything = model.predict_words(given)
+        assert everything.sum() == pytest.approx(1, abs=1e-5)
+        np.testing.assert_array_equal(model.predict_words(given, [0, 7]), everything[[0, 7]])
 
 
 def test_an_instruction_set_that_the_processor_lacks_is_refused():
