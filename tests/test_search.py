@@ -181,7 +181,7 @@ def test_a_sweep_moves_a_document_to_its_best_cluster():
         weights = np.linalg.norm(counts, axis=0) / (holders + 5)
         counts[expected[-1]] -= rows[-1]
         ratios = counts / (counts.sum(axis=1, keepdims=True) + 0.1 * rows.sum() / 5) * rows.sum() / holders.clip(1)
-        kernel.Clusters(present[: last + 1], expected, 5, 5, 0.1).sweep(last, 0, 1, 0)
+        kernel.Clusters(present[: last + 1], expected, 5, 5, 0.1).sweep(last, 0, 1, 0, 0)
         assert expected[-1] == (np.log1p(ratios) @ (weights * rows[-1])).argmax()
 
 

@@ -14,18 +14,24 @@ import numpy as np
 cdef class Agglomeration:
     cdef float[:, ::1] products
     cdef float[::1] sizes, per_norm, costs  # A cost is that of a cluster and its nearest.
+    cdef float[::1] pair_costs
     cdef int[::1] nearest, merged_into
     cdef int count
 
     cdef void find_nearest(self, int a) noexcept nogil:
-        cdef int b
-        cdef float distance, cost
-        self.costs[a] = INFINITY
+        cdef const float* products = &self.products[a, 0]
+        cdef const float* sizes = &self.sizes[0]
+        cdef const float* per_norm = &self.per_norm[0]
+        cdef float* costs = &self.pair_costs[0]
+        cdef float distance, size = sizes[a], scale = per_norm[a], least = INFINITY
+        cdef int b, nearest = a
+        for b in range(self.count):  # Apart from the comparisons, so that it is vectorised.
+            distance = <float>1 - products[b] * scale * per_norm[b]
+            costs[b] = distance * distance * size * sizes[b] / (size + sizes[b])
         for b in range(self.count):
-            distance = 1 - self.products[a, b] * self.per_norm[a] * self.per_norm[b]
-            cost = distance * distance * self.sizes[a] * self.sizes[b] / (self.sizes[a] + self.sizes[b])
-            if cost < self.costs[a] and b != a and self.merged_into[b] == b:
-                self.costs[a], self.nearest[a] = cost, b
+            if costs[b] < least and b != a and self.merged_into[b] == b:
+                least, nearest = costs[b], b
+        self.costs[a], self.nearest[a] = least, nearest
 
     cdef void measure(self, int a) noexcept nogil:
         self.per_norm[a] = 1 / sqrt(self.products[a, a] + 1e-12)
@@ -56,7 +62,7 @@ def merged(products, sizes, int wanted):
         raise ValueError("the products do not match the clusters")
     merging.count, merging.products = count, np.array(products, np.float32, order="C")
     merging.sizes = np.maximum(sizes, 1e-3).astype(np.float32)
-    merging.per_norm, merging.costs = np.empty((2, count), np.float32)
+    merging.per_norm, merging.costs, merging.pair_costs = np.empty((3, count), np.float32)
     merging.nearest, merging.merged_into = np.tile(np.arange(count, dtype=np.intc), (2, 1))
     with nogil:
         for k in range(count):

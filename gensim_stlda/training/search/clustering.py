@@ -115,8 +115,8 @@ def _annealed(
 ) -> np.ndarray:
     clusters = _clusters(matrix, labels, size)
     for sweep, temperature in enumerate(temperatures):
-        if not clusters.sweep(pinned, temperature, sweep / ramp if sweep < ramp else 1, int(random.integers(2**63))):
-            break
+        focus, rest = sweep / ramp if sweep < ramp else 1, tuning.CLUSTER_REST if temperature else 0
+        clusters.sweep(pinned, temperature, focus, rest, int(random.integers(2**63)))
     return labels
 
 

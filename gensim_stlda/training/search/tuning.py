@@ -18,6 +18,8 @@ CLUSTER_CELLS = 2**25
 # A power of two. On BANKING77, the hardest to settle, four runs gave an overlap of 0.77, eight 0.81 and sixteen 0.79.
 CLUSTER_RUNS = 8
 CLUSTER_SWEEPS = 10
+# The sweeps that a document skips when it has stayed in its cluster.
+CLUSTER_REST = 2
 # Words reach their full weights over these sweeps. Without weights, NMI on Stack Overflow falls from 0.71 to 0.54.
 CLUSTER_FOCUS_SWEEPS = 4
 # Temperatures from about half to five thirds of these move NMI by 0.007 at most.

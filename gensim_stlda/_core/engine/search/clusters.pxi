@@ -7,37 +7,21 @@
 # That is the log-likelihood ratio of an even blend of the cluster and the whole corpus, so a general word costs a
 # document little. A word's weight is the root of its Gini purity, Σ_k p(k | v)², so words that mark one cluster decide.
 
+from libc.math cimport powf, sqrt
+
+
 cdef extern from "rough_log.h" nogil:
-    lanes rough_log(lanes x)  # To within 0.06 nats, in units of which ROUGH_NAT make a nat.
+    # A constant plus log x, to within 0.06 nats, in units of which ROUGH_NAT make a nat.
+    lanes rough_logs(lanes x)
+    float rough_log(float x)
 
 cdef float ROUGH_NAT = 2.0 ** 23 / log(2)
+cdef float TINY = 2.0 ** -126  # Scaling x by this shrinks the constant to log 2, so it costs the sums no precision.
 
 
 cdef struct ClusteredWord:
     double squares  # Σ_k counts[k]²
     float documents, weight, rarity
-
-
-cdef inline float row_max(const lanes* row, int width) noexcept nogil:
-    cdef lanes best = row[0]
-    cdef int j
-    for j in range(1, width):
-        best = larger(best, row[j])
-    cdef float top = floats(&best)[0]
-    for j in range(1, LANES):
-        top = max(top, floats(&best)[j])
-    return top
-
-
-cdef inline int row_argmax(const lanes* row, int width) noexcept nogil:
-    cdef lanes top = splat(row_max(row, width))
-    cdef unsigned reached
-    cdef int j
-    for j in range(width):
-        reached = ~lanes_above(top, row[j]) & ((1 << LANES) - 1)
-        if reached:
-            return j * LANES + lowest_bit(reached)
-    return 0
 
 
 @cython.final
@@ -50,6 +34,7 @@ cdef class Clusters:
 
     cdef const int[::1] ends, ids
     cdef int[::1] labels
+    cdef unsigned char[::1] stays  # By document: 0 if it moved at its last visit, or else the sweeps since.
     cdef int size, width, num_words
     cdef float rare_word, prior_size
     cdef Rows memory
@@ -58,7 +43,6 @@ cdef class Clusters:
     cdef lanes* counts     # By word: each cluster's documents that have it.
     cdef lanes* sizes      # Each cluster's entries.
     cdef lanes* per_entry  # 1 / (size + prior size)
-    cdef lanes* own        # 1 for the document's own cluster.
     cdef lanes* padding    # 0 for a cluster, and -inf after the last.
     cdef lanes* scores
 
@@ -73,8 +57,8 @@ cdef class Clusters:
         self.words = <ClusteredWord*>self.word_space.reserve(self.num_words * sizeof(ClusteredWord))
         self.counts = self.memory.zeros(self.num_words * self.width)
         self.sizes, self.per_entry = self.memory.zeros(self.width), self.memory.zeros(self.width)
-        self.own, self.padding = self.memory.zeros(self.width), self.memory.zeros(self.width)
-        self.scores = self.memory.zeros(self.width)
+        self.padding, self.scores = self.memory.zeros(self.width), self.memory.zeros(self.width)
+        self.stays = np.zeros(len(labels), np.uint8)
         with nogil:
             self.count()
 
@@ -86,7 +70,7 @@ cdef class Clusters:
         for i in range(self.ends[documents]):
             self.words[self.ids[i]].documents += 1
         for i in range(self.num_words):
-            self.words[i].rarity = self.ends[documents] / max(self.words[i].documents, 1)
+            self.words[i].rarity = self.ends[documents] / max(self.words[i].documents, 1) * TINY
         for d in range(documents):
             self.add(d, self.labels[d], 1)
 
@@ -107,53 +91,71 @@ cdef class Clusters:
         cdef int v
         for v in range(self.num_words):
             word = self.words + v
-            word.weight = word.squares ** 0.5 / (word.documents + self.rare_word)
+            word.weight = sqrt(word.squares) / (word.documents + self.rare_word)
             if focus != 1:
-                word.weight = word.weight ** focus
+                word.weight = powf(word.weight, focus)
 
     cdef inline void score(self, int d) noexcept nogil:
-        cdef int i, j, k = self.labels[d], width = self.width, last = self.ends[self.labels.shape[0]] - 1
+        cdef int i, j, k = max(self.labels[d], 0), width = self.width, start = self.ends[d], stop = self.ends[d + 1]
+        cdef int last = self.ends[self.labels.shape[0]] - 1
         cdef const int* ids = &self.ids[0]
         cdef lanes* scores = self.scores
-        cdef const lanes* own = self.own
         cdef const lanes* per_entry = self.per_entry
         cdef const lanes* counts
-        cdef float others, rarity, weight, usual = floats(per_entry)[max(k, 0)]
-        if k >= 0:
-            floats(own)[k] = 1
-            others = floats(self.sizes)[k] - (self.ends[d + 1] - self.ends[d])
-            floats(per_entry)[k] = 1 / (max(others, 0) + self.prior_size)
+        cdef float rarity, weight, tiny = TINY, own = 0
+        cdef float per_other = 1 / (max(floats(self.sizes)[k] - (stop - start), 0) + self.prior_size)
         for j in range(width):
             scores[j] = splat(0)
-        for i in range(self.ends[d], self.ends[d + 1]):
+        for i in range(start, stop):
             prefetch_row(self.counts + ids[min(i + 8, last)] * width, width, False)
             counts, rarity, weight = self.counts + ids[i] * width, self.words[ids[i]].rarity, self.words[ids[i]].weight
             for j in range(width):
-                scores[j] = scores[j] + rough_log((counts[j] - own[j]) * per_entry[j] * rarity + <float>1) * weight
-        floats(own)[max(k, 0)], floats(per_entry)[max(k, 0)] = 0, usual
+                scores[j] = scores[j] + rough_logs(counts[j] * per_entry[j] * rarity + tiny) * weight
+            own += rough_log((floats(counts)[k] - 1) * per_other * rarity + tiny) * weight
+        if self.labels[d] >= 0:
+            floats(scores)[k] = own
 
-    def sweep(self, Py_ssize_t first, float temperature, float focus, uint64_t random):
-        """Move the documents from `first` on, and return how many moved. Weights are raised to the power `focus`.
+    cdef inline int draw(self, float temperature, const lanes* noise) noexcept nogil:
+        """The cluster whose score is best with the noise added, or -1 if the scores are all alike."""
+        cdef int j, width = self.width
+        cdef const lanes* scores = self.scores
+        cdef const lanes* padding = self.padding
+        cdef tags best = no_tags(), places = first_places()
+        cdef lanes total = splat(0)
+        for j in range(width):
+            best, places, total = higher(best, tagged(scores[j], places)), places + LANES, total + scores[j]
+        cdef int leader = highest(best) & TAG_MASK
+        cdef float top = floats(scores)[leader], blank = floats(scores)[width * LANES - 1]
+        cdef float lead = top - (lane_sum(total) - (width * LANES - self.size) * blank) / self.size
+        if not lead > 1e-3 * top:
+            return -1
+        cdef float scale = temperature * lead / ROUGH_NAT, shift = -scale * rough_log(1)
+        best, places = no_tags(), first_places()
+        for j in range(width):
+            best = higher(best, tagged(scores[j] + rough_logs(noise[j]) * scale + (padding[j] + shift), places))
+            places = places + LANES
+        return highest(best) & TAG_MASK
+
+    def sweep(self, Py_ssize_t first, float temperature, float focus, int rest, uint64_t random):
+        """Move the documents from `first` on. Words' weights are raised to the power `focus`.
 
         Scores get Gumbel noise of `temperature` times the best one's lead over their mean, whatever a document's size.
+        A document that has stayed where it is skips the next `rest` sweeps.
         """
-        cdef int d, j, best, moved = 0
-        cdef const lanes* noise
-        cdef float top, scale
+        cdef int d, best
         with nogil:
             self.weigh_words(focus)
             for d in range(max(first, 0), self.labels.shape[0]):
+                self.stays[d] += 1
+                if 1 < self.stays[d] <= rest + 1:
+                    continue
                 self.score(d)
-                top, noise = row_max(self.scores, self.width), race_noise(&random)
-                scale = temperature * (top - row_sum(self.scores, self.width) / self.size) / ROUGH_NAT
-                for j in range(self.width):
-                    self.scores[j] = self.scores[j] + rough_log(noise[j]) * scale + self.padding[j]
-                best = row_argmax(self.scores, self.width)
-                if top > 0 and best != self.labels[d]:
+                best = self.draw(temperature, race_noise(&random))
+                self.stays[d] = best < 0 or best == self.labels[d]
+                if not self.stays[d]:
                     self.add(d, self.labels[d], -1)
                     self.add(d, best, 1)
-                    self.labels[d], moved = best, moved + 1
-        return moved
+                    self.labels[d] = best
 
     def products(self):
         """Σ_v weight[v] counts[v, a] counts[v, b], for each pair of clusters."""
