@@ -141,7 +141,9 @@ def test_a_source_that_leaves_is_not_news_even_without_keys():
     assert [found for found in trace.events() if found.stop >= datetime(2020, 3, 1)] == trace.alerts == []
 
 
-@pytest.mark.parametrize("source", [lambda row: "wire", lambda row: row], ids=["one source", "each its own"])
+@pytest.mark.parametrize(
+    "source", [lambda row: "wire", lambda row: row, lambda row: row // 1150], ids=["one", "each its own", "in turn"]
+)
 def test_any_number_of_sources_can_report_news(news, source):
     feed, _ = news
     trace = StoryTracker(feed.id2word).trace(feed.corpus, feed.times, map(source, range(len(feed.corpus))))

@@ -14,7 +14,6 @@ paragraphs = state_of_the_union().frame
 vectorizer = Vectorizer()
 corpus = vectorizer.fit_transform(paragraphs.text)
 
-# Presidents are not given as keys. A key is a source, and what one source says alone is not taken for news.
 stories = StoryTracker(vectorizer.dictionary).trace(corpus, paragraphs.date)
 
 # With each story as a key, the model learns a paragraph together with the last one on the same subject.

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .._core.io.chunk import Chunk
-from ..data.vocabulary import Numbering, Vocabulary, as_text
+from ..data.vocabulary import Numbering, Vocabulary
 from . import tuning
 
 PER_DOCUMENT = 16
@@ -64,11 +64,7 @@ class KeywordCollector:
         used = np.zeros(table.max(initial=-1) + 2, bool)
         used[table] = True
         ids = np.flatnonzero(used[:-1]).tolist()
-        if self._numbering is None or self._numbering is self._vocabulary.numbering():
-            words = self._vocabulary.words(ids)
-        else:
-            old_words = {i: as_text(word) for word, i in self._numbering.items()}
-            words = [old_words.get(i, str(i)) for i in ids]
+        words = self._vocabulary.words(ids, self._numbering)
         ranks = used.cumsum(dtype=np.int32) - 1
         ranks[-1] = -1
         self._named.append(Keywords(ranks[table], words))

@@ -62,7 +62,11 @@ class Vocabulary:
     def _describe_max_terms(self) -> str:
         return f"the limit for this many topics is {self.max_terms:,} words"
 
-    def words(self, ids: Iterable[int]) -> list[Any]:
+    def words(self, ids: Iterable[int], numbering: Numbering = None) -> list[Any]:
+        """The ids are the dictionary's present ones, or those of a `numbering` that it may since have left."""
+        if numbering is not None and numbering is not self.numbering():
+            old_words = {i: word for word, i in numbering.items()}
+            return [as_text(old_words.get(i, str(i))) for i in ids]
         if isinstance(self.id2word, HashDictionary):  # It lists an id's words only with debug=True.
             return ["|".join(sorted(self.id2word[i])) or str(i) for i in ids]
         if self.dictionary is None:

@@ -8,10 +8,11 @@ from .timeline import WIDEST, Timeline
 
 def witnesses(timeline: Timeline, documents: np.ndarray) -> float:
     """Their weight. The leading source counts only as much as the next, unless it is most of the feed."""
-    sources, firsts, places = np.unique(timeline.documents.source[documents], return_index=True, return_inverse=True)
-    weights = np.bincount(places, timeline.documents.weight[documents])
-    leader, (second, most) = weights.argmax(), np.sort(np.r_[1, weights])[-2:]
-    share = min(timeline.documents.share[documents[firsts[leader]]], timeline.source_shares[sources[leader]])
+    sources = np.unique(timeline.documents.source[documents], return_inverse=True)[1]
+    weights = np.bincount(sources, timeline.documents.weight[documents])
+    second, most = np.sort(np.r_[1, weights])[-2:]
+    # Being alone for a while does not make it the feed, if the feed mostly has many sources.
+    share = min(np.median(timeline.documents.share[documents[sources == weights.argmax()]]), timeline.mean_source_share)
     return float(weights.sum() - (most - second) * (1 - share**2))
 
 

@@ -124,7 +124,10 @@ def _whole(timeline: Timeline, near: np.ndarray, core: np.ndarray, past: _Past) 
     even = (rate - past.rate) / np.log(rate / past.rate) if rate > past.rate else rate
     steep = max(even, min(tuning.RISE_START_RATE * rate, tuning.RISE_START_RATIO * past.rate))
     alive = max(even, tuning.RISE_STOP_RATE * rate)
-    before, after = timeline.numbers[max(first - WIDEST, 0) : first + 1], timeline.numbers[stop - 1 :][:timeline.history]
+    before, after = (
+        timeline.numbers[max(first - WIDEST, 0) : first + 1],
+        timeline.numbers[stop - 1 :][: timeline.history],
+    )
     starts = timeline.edges[first - _unbroken(before[::-1]) : stop]
     ends = timeline.edges[stop : stop + _unbroken(after) + 1]
     start = starts[np.argmin(near.searchsorted(starts) - steep * starts)]

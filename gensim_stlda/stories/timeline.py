@@ -36,7 +36,7 @@ class Timeline:
         stride = min(np.median(np.diff(self.numbers, prepend=self.numbers[0] - 1)), tuning.PERIODS_PER_WINDOW)
         self.history = int(tuning.PAST_WINDOWS * tuning.PERIODS_PER_WINDOW / stride)
         self.by_word = documents.keywords.T.tocsr()
-        self.source_shares = np.bincount(documents.source) / size
+        self.mean_source_share = float(documents.share.mean())
         # For each period: its documents with those of its two neighbours, and the most of that within a window.
         self.traffic = steps.searchsorted(self.numbers + 2) - steps.searchsorted(self.numbers - 1)
         self.top_traffic = maximum_filter1d(self.traffic, tuning.PERIODS_PER_WINDOW)

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from .._core.stories.tracker import REPORT
 from ..data.numbering import Numbering
-from ..data.vocabulary import Vocabulary, as_text
+from ..data.vocabulary import Vocabulary
 from ..extras import require
 from ..limits import check_whole
 from .alerts import Alert
@@ -78,7 +78,7 @@ class StoryTrace:
             to_column = np.zeros(ids.max(initial=-1) + 1, np.int32)
             to_column[ids] = 1
             used = np.flatnonzero(to_column)
-            names = words_in(vocabulary, run[0].numbering, used.tolist())
+            names = vocabulary.words(used.tolist(), run[0].numbering)
             to_column[used] = [columns.setdefault(name, len(columns)) for name in names]
             words.append(to_column[ids])
             weights += [batch.weights for batch in run]
@@ -158,11 +158,3 @@ def _roots(parents: np.ndarray) -> np.ndarray:
     while (parents != (grandparents := parents[parents])).any():
         parents = grandparents
     return parents
-
-
-def words_in(vocabulary: Vocabulary, numbering: Numbering, ids: list[int]) -> list[str]:
-    """The words for ids of a numbering that the dictionary may since have left."""
-    if numbering is None or numbering is vocabulary.numbering():
-        return vocabulary.words(ids)
-    words = {i: word for word, i in numbering.items()}
-    return [as_text(words.get(i, str(i))) for i in ids]

@@ -17,7 +17,7 @@ from ..training.signals import uninterrupted
 from .alerts import Alert, make_alert
 from .state import StoryState, top_words
 from .times import one_time, read_times, to_seconds
-from .trace import Batch, StoryStep, StoryTrace, words_in
+from .trace import Batch, StoryStep, StoryTrace
 
 
 class Story(NamedTuple):
@@ -103,8 +103,9 @@ class StoryTracker(Learner[StoryState]):
         with self._lock:
             state, chunk = rows.align(chunk)
             reports, words, weights, news = state.follow(chunk, seconds)
-            name = partial(words_in, rows.vocabulary, rows.numbering)
-            return Batch(reports, words, weights, rows.numbering, [make_alert(*item, name) for item in news])
+            name = partial(rows.vocabulary.words, numbering=rows.numbering)
+            alerts = [make_alert(is_open, position, row, name) for is_open, position, row in news]
+            return Batch(reports, words, weights, rows.numbering, alerts)
 
     # Reading
 

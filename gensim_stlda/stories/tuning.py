@@ -57,6 +57,8 @@ COPY_SIMILARITY = 0.9
 VOLUME_TOLERANCE = 1.5
 # The documents in a window that any source, however new, may add in full.
 SOURCE_ALLOWANCE = 3
+# A source's usual share is at least its present share to this power, which is large only when it is nearly alone.
+SOLE_SOURCE_POWER = 2
 # Documents are of one story if the tracker put this share of them together.
 EVENT_STORY_SHARE = 0.4
 

@@ -94,7 +94,7 @@ cdef struct Tuning:  # The constants of the same names in stories/tuning.py.
     double novelty_intercept, novelty_slope, novelty_offset, novelty_birth_slope, birth_rate_memory
     double window_days_at_one_a_day, window_least_documents, window_most_documents, untimed_documents_per_day
     double pace_memory, longest_step_windows, past_windows
-    double copy_similarity, volume_tolerance, source_allowance
+    double copy_similarity, volume_tolerance, source_allowance, sole_source_power
     double alert_evidence, alert_ratio, alert_member_evidence, alert_overlap, event_story_share
 
 

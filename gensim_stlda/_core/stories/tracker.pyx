@@ -1,7 +1,7 @@
 """The tracker's loop: for each document its keywords, story, novelty, earlier documents and event."""
 
 cimport cython
-from libc.math cimport exp, isnan, log, logf, sqrt, sqrtf
+from libc.math cimport exp, isnan, log, logf, pow, sqrt, sqrtf
 from libc.stdint cimport int64_t, uint8_t
 
 from ..io.chunk cimport Chunk, Entry, prefetch
@@ -224,6 +224,8 @@ cdef void weigh(Tables* tables, Report* report) noexcept nogil:
     source.total += 1
     feed.recent += 1
     feed.total += 1
-    cdef double share = min((source.total - source.recent + 1e-9) / (feed.total - feed.recent + 1e-9), 1.0)
+    cdef double share = (source.total - source.recent + 1e-9) / (feed.total - feed.recent + 1e-9)
+    # Where sources take turns, the one that has the floor is the feed, however new it is.
+    share = min(max(share, pow(source.recent / feed.recent, tables.tuning.sole_source_power)), 1.0)
     cdef double allowed = tables.tuning.volume_tolerance * share * feed.recent + tables.tuning.source_allowance
     report.share, report.weight = <float>share, <float>min(allowed / source.recent, 1.0)
