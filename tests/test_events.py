@@ -229,3 +229,21 @@ def test_the_timeline_has_a_row_for_each_event_and_keeps_words_as_text(times, tm
     ElementTree.parse(tmp_path / "events.svg")
     plots.events([]).figure.savefig(tmp_path / "none.png")
     pyplot.close("all")
+
+
+def test_a_word_is_not_shown_beside_its_phrase():
+    posts = [one._replace(tokens=[*one.tokens, "port", "port strike"]) for one in event("dock", 50, 40)]
+    trace = trace_of(Feed(ROUTINE, posts))
+    for found in trace.events()[0], trace.alerts[0]:
+        assert "port strike" in found.words and "port" not in found.words
+
+
+def test_a_copy_is_part_of_an_announced_event_only_while_it_is_open(news):
+    feed, trace = news
+    tracker, (opening, closing) = StoryTracker(feed.id2word), trace.alerts[:2]
+    for alert, expected in (opening, 1), (closing, None):
+        rows = slice(tracker.num_documents, alert.position + 20)
+        tracker.update(feed.corpus[rows], feed.times[rows])
+        original = max(row for row in feed.rows("quake")[:60] if row < rows.stop)
+        step = tracker.observe(feed.corpus[original])
+        assert (step.earlier[0], step.event) == (original, expected)

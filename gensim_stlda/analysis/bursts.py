@@ -10,6 +10,7 @@ from scipy import sparse
 
 from . import tuning
 from .keywords import Keywords
+from .labels import without_repeats
 from .periods import Periods, members
 from .surges import Surge, find_surges
 
@@ -67,7 +68,7 @@ def find_bursts(
         # A word that rose just as much in the period's other documents belongs to another topic.
         own = counts * (size - len(documents)) >= tuning.SURGE_RATIO * (inside - counts) * len(documents)
         weights = own * (counts > 1) * counts * log_ratios.clip(0, tuning.BURST_MOST_LOG_RATIO)
-        top = np.argsort(-weights, kind="stable")[: min(topn, np.count_nonzero(weights))]
+        top = np.argsort(-weights, kind="stable")[: np.count_nonzero(weights)]
         fit = (held[:, words] @ np.sqrt(weights)) * np.sqrt(mixtures[documents, surge.row])
         start, stop = periods.start(periods.numbers[[surge.first, surge.stop - 1]] + [0, 1]).tolist()
         bursts.append(
@@ -79,7 +80,7 @@ def find_bursts(
                 score=surge.score,
                 share=surge.rate,
                 usual=surge.usual,
-                words=[str(keywords.words[word]) for word in words[top]],
+                words=without_repeats((str(keywords.words[word]) for word in words[top]), topn),
                 documents=documents[np.argsort(-fit, kind="stable")[:topn]].tolist(),
                 keys=Counter(keys[document] for document in documents.tolist()).most_common(topn) if keys else [],
             )

@@ -35,7 +35,7 @@ class Alert(NamedTuple):
 
 
 def make_alert(is_open: bool, position: int, row: bytes, name: Callable[[list[int]], list[str]]) -> Alert:
-    """From a row of the events' table, and a function that gives the words for ids."""
+    """From a row of the events' table and a function that names ids."""
     event = np.frombuffer(row, LAYOUT["events"][0])[0]
     number, story, first, size, score = event[["id", "story", "first", "documents", "score"]].item()
-    return Alert(number, is_open, position, story, first, size, score, name(top_words(event["profile"], ALERT_WORDS)))
+    return Alert(number, is_open, position, story, first, size, score, top_words(event["profile"], name, ALERT_WORDS))

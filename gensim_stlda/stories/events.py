@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from ..analysis.labels import without_repeats
 from ..extras import require
 from . import tuning
 from .news import variety
@@ -71,7 +72,8 @@ def find_events(
         rows = span[np.isin(originals[span], own)]
         ids, sums, risen = timeline.profile(rise.documents)
         weights = sums * risen
-        top = np.argsort(-weights, kind="stable")[: max(tuning.RISE_WORDS, 3 * topn)]
+        order = np.argsort(-weights, kind="stable")
+        top = order[: tuning.RISE_WORDS]
         fit = documents.keywords[rise.documents][:, ids[top]] @ weights[top]
         periods = timeline.period[rise.documents]
         busiest = own[periods == _commonest(periods)]
@@ -82,7 +84,7 @@ def find_events(
                 start=start,
                 peak=peak,
                 stop=stop,
-                words=[words[word] for word in ids[top]][:topn],
+                words=without_repeats((words[word] for word in ids[order]), topn),
                 score=_score(timeline, rise),
                 documents=rows.tolist(),
                 typical=own[np.argsort(-fit, kind="stable")[:topn]].tolist(),

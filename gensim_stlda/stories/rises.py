@@ -67,6 +67,8 @@ def _grow(timeline: Timeline, surge: Surge, free: np.ndarray, bar: float) -> Ris
     whole = _whole(timeline, near, core, past)
     # The seed may have been only the beginning.
     peak = timeline.within(whole, *_best_window(timeline, whole, *timeline.span(whole), past))
+    if not len(peak):
+        return None
     strength = _evidence(timeline, peak, past) * news.calm(timeline, peak) * news.echo(timeline, whole, near, past.rate)
     return Rise(whole, peak, strength, news.unity(timeline, core))
 

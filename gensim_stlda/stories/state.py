@@ -1,7 +1,7 @@
 """What a tracker remembers, as tables of fixed size and a row for each word."""
 
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, Self
 
 import numpy as np
@@ -10,6 +10,7 @@ from .._core.io.chunk import Chunk
 from .._core.io.keys import Keys
 from .._core.stories.tables import NUM_KEYWORDS, layout
 from .._core.stories.tracker import Tracker
+from ..analysis.labels import without_repeats
 from ..limits import MAX_TERMS
 from ..saving.storage import Record
 from . import tuning
@@ -144,7 +145,7 @@ def _renumber_profiles(profiles: np.ndarray, new_ids: np.ndarray) -> None:
     profiles["size"] = kept.sum(axis=1)
 
 
-def top_words(profile: np.void, topn: int) -> list[int]:
-    """The ids of a profile's heaviest words."""
-    size = profile["size"]
-    return profile["words"][np.argsort(-profile["weights"][:size], kind="stable")[:topn]].tolist()
+def top_words(profile: np.void, name: Callable[[list[int]], list[str]], topn: int) -> list[str]:
+    """A profile's heaviest words, given a function that names ids."""
+    order = np.argsort(-profile["weights"][: profile["size"]], kind="stable")
+    return without_repeats(name(profile["words"][order].tolist()), topn)

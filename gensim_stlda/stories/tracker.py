@@ -121,7 +121,7 @@ class StoryTracker(Learner[StoryState]):
             rows, name = self._alignment.current().used("stories"), self._alignment.vocabulary.words
             largest = rows[np.lexsort((rows["id"], -rows["documents"]))[:topn]]
             return [
-                Story(int(row["id"]), int(row["documents"]), name(top_words(row["profile"], num_words)))
+                Story(int(row["id"]), int(row["documents"]), top_words(row["profile"], name, num_words))
                 for row in largest[largest["documents"] > 0]
             ]
 

@@ -101,7 +101,7 @@ DOCUMENTS_PER_ECHO = 15
 # the day on which Reuters-21578 has the wire's price tables is among its first three events.
 LEAST_NEWS_FACTOR = 0.2
 # Two rises are one event from this cosine of their risen words. Unrelated ones mostly stay below 0.05.
-SAME_EVENT_SIMILARITY = 0.1
+SAME_EVENT_SIMILARITY = 0.12
 # The cosine is scaled by the share of the weaker rise that lies within the stronger one's dates, or by this.
 SAME_EVENT_LEAST_OVERLAP = 0.33
 # An event falls under the topics that have this share of it.

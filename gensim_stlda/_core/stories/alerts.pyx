@@ -6,12 +6,11 @@ when none of its words has been near its peak for a window.
 """
 
 from libc.math cimport log
-from libc.stdint cimport int64_t
 
 from .clusters cimport home
 from .profiles cimport add, rank
 from .recent cimport document_at, mention_at, mention_before, oldest_mention, position_of, recall
-from .tables cimport KEYWORDS, MAX_EVENTS, Document, Event, Word
+from .tables cimport KEYWORDS, Document, Word
 
 cdef enum:
     WITNESSES = 32  # The most documents of a surge that are looked at.
@@ -144,11 +143,6 @@ cdef int64_t commonest(const int64_t* ids, int count, int* votes) noexcept nogil
         if ids[i] >= 0 and same > votes[0]:
             chosen, votes[0] = ids[i], same
     return chosen
-
-
-cdef inline Event* open_event(const Tables* tables, int64_t id) noexcept nogil:
-    cdef Event* event = tables.events + (id & (MAX_EVENTS - 1))
-    return event if id > 0 and event.id == id else NULL
 
 
 cdef Event* event_of_story(const Tables* tables, int64_t story) noexcept nogil:

@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t, uint8_t
 
 from ..io.chunk cimport Chunk, Entry, prefetch
 from ..io.keys cimport Keys
-from .alerts cimport close_quiet_events, fade, watch
+from .alerts cimport close_quiet_events, fade, open_event, watch
 from .clusters cimport Assignment, assign
 from .profiles cimport rank
 from .recent cimport document_at, find_earlier, remember
@@ -132,7 +132,7 @@ cdef int track(Tables* tables, const Profile* document, double time, int source,
         remember(tables, document, assignment.slot, report.weight)
         if report.is_original:
             watch(tables, document, report.source, report.share, news)
-        elif report.earlier[0] >= 0:
+        elif open_event(tables, document_at(tables, report.earlier[0]).event) != NULL:
             document_at(tables, tables.feed.position).event = document_at(tables, report.earlier[0]).event
         report.event = document_at(tables, tables.feed.position).event
     else:
