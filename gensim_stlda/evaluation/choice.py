@@ -29,10 +29,7 @@ def compare_num_topics(
 ) -> "pd.DataFrame":
     """A pandas frame with a row for each number of topics. `num_topics="auto"` takes the one of highest `score`.
 
-    `agreement` is how far independent runs put the documents in the same clusters, from 0 to 1, and `score`
-    discounts that for very few and for many topics. The other columns are of a default model that has learned nine
-    tenths of the documents: its mean `stability`, its mean :func:`npmi` as `coherence`, its :func:`diversity`, and its
-    :func:`perplexity` on the last tenth. A large corpus is sampled, as in the search.
+    :doc:`/evaluation` explains the columns. A large corpus is sampled, as in the search.
 
     :param num_topics: The numbers to compare. By default they are those that `"auto"` would try.
     """
@@ -56,7 +53,7 @@ def compare_num_topics(
                 "perplexity": perplexity(model, held),
             }
 
-        rows = [{"agreement": agreements[size], "score": agreements.score(size)} for size in sizes]
+        rows = [agreements[size]._asdict() for size in sizes]
         rows = [row | more for row, more in zip(rows, crew.run(scores, sizes), strict=True)]
     return pandas.DataFrame(rows, pandas.Index(sizes, name="num_topics"))
 

@@ -61,20 +61,21 @@ MIXTURE_WORKERS = 2
 CHOICE_ENTRIES = 2**18
 CHOICE_DOCUMENTS_PER_TOPIC = 10
 CHOICE_MAX_TOPICS = 640
-# The number doubles from the first. Agreement is erratic below the second, so the doubling always gets that far, and
-# to the usual number below.
+# The number doubles from the first. Agreement is erratic below the second, so the doubling always gets that far.
 CHOICE_START = 5
 CHOICE_REACHED = 40
 # It stops when the score is below this share of the best. On a plateau, neighbours differ by less.
 CHOICE_CLEAR_FALL = 0.96
 # Up to this many topics, the steps at the end are of one.
 CHOICE_EXACT = 16
-# At 0.5 a few easy topics win on health tweets, and at 1 Stack Overflow's 20 tags tie with 40 topics.
-CHOICE_INFORMATION_POWER = 0.75
 # Where agreement is flat, as from 40 to 320 topics on BANKING77 and on health tweets, the data do not settle the
 # number. The choice then falls near this times the root of the number of documents.
 CHOICE_USUAL_SCALE = 1 / 3
-# Powers of the number of topics that divide the score. The first breaks ties. The second offsets the information
-# that more topics add on such a plateau. At 0.19, 152 stories in news titles got about 75 topics.
+# Powers of the number of topics that divide the score. The first breaks ties. The second applies beyond the usual
+# number, and makes a doubling cost 12% in all. At 0.1, BANKING77 got up to 226 topics and health tweets up to 320.
 CHOICE_COST = 0.025
-CHOICE_EXTRA_COST = 0.12
+CHOICE_EXTRA_COST = 0.14
+# In predicting held-out words: the share of them that any cluster leaves to the whole corpus, and how many words of a
+# document count in full. Neither was tuned.
+CHOICE_BACKGROUND = 0.3
+CHOICE_INDEPENDENT_WORDS = 4
