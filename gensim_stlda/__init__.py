@@ -13,7 +13,7 @@ from .text.vectorizer import Vectorizer
 from .tmlda import TmLdaModel
 from .trace import Step, Trace
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Analysis",
     "Burst",

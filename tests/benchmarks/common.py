@@ -4,16 +4,22 @@ import os
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
+import json
 import logging
+import re
 import time
 
 import numpy as np
+import smart_open
+from gensim.corpora import Dictionary
 from gensim.matutils import Sparse2Corpus, corpus2csc
+from gensim.parsing.preprocessing import STOPWORDS
 
 from gensim_stlda import Vectorizer
 from gensim_stlda.experiments import stream
 
 logging.getLogger("gensim").setLevel(logging.ERROR)
+WORD = re.compile(r"[^\W\d_]{3,}")
 SHAPES = {"tweets": 8, "news": 70, "papers": 1200}  # Tokens a document.
 
 
@@ -22,6 +28,24 @@ def state_of_the_union():
     vectorizer = Vectorizer(phrases=False)
     counts = vectorizer.fit_transform(stream.state_of_the_union().texts)
     return [bow for bow in Sparse2Corpus(counts, documents_columns=False) if len(bow) >= 3], vectorizer.dictionary
+
+
+def labelled(path):
+    """A JSON Lines file as (corpus, dictionary, each document's label number or -1 unless it has just one).
+
+    The words are as a plain gensim script would count them, and a document needs two.
+    """
+    with smart_open.open(path, encoding="utf-8") as lines:
+        rows = [json.loads(line) for line in lines]
+    texts = [[word for word in WORD.findall(row["text"].lower()) if word not in STOPWORDS] for row in rows]
+    dictionary = Dictionary(texts)
+    dictionary.filter_extremes(3, 0.5, None)
+    kept = [
+        (bow, row["labels"]) for text, row in zip(texts, rows, strict=True) if len(bow := dictionary.doc2bow(text)) > 1
+    ]
+    numbers = {}
+    labels = [numbers.setdefault(names[0], len(numbers)) if len(names) == 1 else -1 for _, names in kept]
+    return [bow for bow, _ in kept], dictionary, np.array(labels)
 
 
 def synthetic(shape, num_terms, tokens, themes=200, seed=0):

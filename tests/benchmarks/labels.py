@@ -2,8 +2,8 @@
 
     python tests/benchmarks/labels.py FILE.jsonl.gz [--topics 40] [--peers gensim tomotopy gsdmm]
 
-Each line of the file has a `text` and a list of `labels`. Every document is learned, and those with one label are scored
-by the normalised mutual information (NMI) of their main topics with the labels. There are as many topics as labels.
+Each line of the file has a `text` and a list of `labels`. Every document is learned. Those with one label give the
+normalised mutual information (NMI) of main topics and labels. There are as many topics as labels.
 """
 
 import argparse
@@ -20,7 +20,8 @@ from gensim_stlda import StreamingLdaModel
 
 def like_gensim(cls, **options):
     def run(corpus, dictionary, size, seed):
-        model, seconds = timed(lambda: cls(corpus, **{"num_topics": size} | options, id2word=dictionary, random_state=seed))
+        settings = {"num_topics": size, "id2word": dictionary, "random_state": seed} | options
+        model, seconds = timed(lambda: cls(corpus, **settings))
         return model.inference(corpus)[0].argmax(axis=1), model.get_topics(), seconds
 
     return run
@@ -41,7 +42,7 @@ def gsdmm(corpus, dictionary, size, seed):
 
     model, documents = topica.GSDMM(size, seed=seed), [as_tokens(bow) for bow in corpus]
     _, seconds = timed(lambda: model.fit(documents, iters=30))
-    return np.asarray(model.doc_topic).argmax(axis=1), None, seconds
+    return np.asarray(model.doc_cluster), None, seconds
 
 
 def shared_words(first, second):

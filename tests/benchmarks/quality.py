@@ -9,7 +9,7 @@ documents, and the mean NPMI of its topics' top ten words. The default corpus is
 import argparse
 from types import SimpleNamespace
 
-from common import as_matrix, as_tokens, state_of_the_union, timed  # isort: skip
+from common import as_tokens, state_of_the_union, timed  # isort: skip
 
 import numpy as np
 from gensim.corpora import MmCorpus
@@ -17,15 +17,15 @@ from gensim.models import LdaModel
 from gensim.utils import FakeDict
 
 from gensim_stlda import CopulaLdaModel, StreamingLdaModel
-from gensim_stlda.evaluation import perplexity
+from gensim_stlda.evaluation import npmi, perplexity
 
 ETA = 0.01
 
 
-def with_unseen_words(chances, ids, num_terms):
+def with_unseen_words(probabilities, ids, num_terms):
     """A peer's topics over the whole vocabulary. A word that it never saw is as likely as a topic's least."""
-    topics = np.repeat(chances.min(axis=1, keepdims=True), num_terms, axis=1)
-    topics[:, [int(word) for word in ids]] = chances
+    topics = np.repeat(probabilities.min(axis=1, keepdims=True), num_terms, axis=1)
+    topics[:, [int(word) for word in ids]] = probabilities
     return topics / topics.sum(axis=1, keepdims=True)
 
 
@@ -36,8 +36,8 @@ def run_tomotopy(train, num_terms, args):
     for bow in train:
         model.add_doc(as_tokens(bow))
     _, seconds = timed(lambda: model.train(200, workers=1))
-    chances = np.array([model.get_topic_word_dist(topic) for topic in range(args.topics)])
-    yield "tomotopy, 200 sweeps", with_unseen_words(chances, model.used_vocabs, num_terms), seconds
+    probabilities = np.array([model.get_topic_word_dist(topic) for topic in range(args.topics)])
+    yield "tomotopy, 200 sweeps", with_unseen_words(probabilities, model.used_vocabs, num_terms), seconds
 
 
 def run_topica(train, num_terms, args):
@@ -63,16 +63,6 @@ def run_like_gensim(cls, all_passes, **options):
     return run
 
 
-def npmi(topics, present):
-    first, second = np.triu_indices(10, 1)
-    scores = []
-    for words in np.argpartition(-topics, 10)[:, :10]:
-        joint = (present[:, words].T @ present[:, words]).toarray() / present.shape[0] + 1e-12
-        apart = joint.diagonal()[first] * joint.diagonal()[second]
-        scores.append(np.log(joint[first, second] / apart) / -np.log(joint[first, second]))
-    return np.mean(scores)
-
-
 PEERS = {"tomotopy": run_tomotopy, "gensim": run_like_gensim(LdaModel, (1, 5), eval_every=None), "topica": run_topica}
 
 
@@ -88,13 +78,12 @@ def main():
     corpus = [bow for bow in (MmCorpus(args.corpus) if args.corpus else state_of_the_union()[0]) if bow]
     num_terms = 1 + max(word for bow in corpus for word, _ in bow)
     train, held_out = [bow for i, bow in enumerate(corpus) if i % 10], corpus[::10]
-    present = as_matrix(corpus, num_terms).sign().tocsc()
-    ours = [run_like_gensim(cls, (1, 2, 3, 10)) for cls in (StreamingLdaModel, CopulaLdaModel)]
+    ours = [run_like_gensim(cls, (1, 2, "auto")) for cls in (StreamingLdaModel, CopulaLdaModel)]
     print("| Model | Seconds | Perplexity | NPMI |\n| --- | --- | --- | --- |")
     for run in [*ours, *(PEERS[name] for name in args.peers)]:
         for name, topics, seconds in run(train, num_terms, args):
             score = perplexity(SimpleNamespace(get_topics=lambda topics=topics: topics), held_out)
-            print(f"| {name} | {seconds:.2f} | {score:,.0f} | {npmi(topics, present):.3f} |", flush=True)
+            print(f"| {name} | {seconds:.2f} | {score:,.0f} | {npmi(topics, corpus).mean():.3f} |", flush=True)
 
 
 if __name__ == "__main__":

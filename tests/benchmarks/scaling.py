@@ -26,7 +26,9 @@ from gensim_stlda.evaluation import perplexity
 
 
 def train(corpus, path, num_topics=80, **options):
-    return StreamingLdaModel(corpus, num_topics, FakeDict(MmCorpus(path).num_terms), random_state=1, **options)
+    return StreamingLdaModel(
+        corpus, num_topics, FakeDict(MmCorpus(path).num_terms), random_state=1, **{"passes": 1} | options
+    )
 
 
 def seconds_to_train(corpus, path, **options):
@@ -70,7 +72,7 @@ def disk(path):
 def latency(_):
     for num_terms in 10_000, 500_000:
         corpus, id2word = synthetic("tweets", num_terms, tokens=8 * 150_000)
-        model, times = StreamingLdaModel(corpus[:50_000], 80, id2word, random_state=1), []
+        model, times = StreamingLdaModel(corpus[:50_000], 80, id2word, passes=1, random_state=1), []
         for bow in corpus[50_000:]:
             start = time.perf_counter()
             model.update(bow)
@@ -110,7 +112,7 @@ def peak_memory(path):
 def endurance(_):
     """Twenty million updates with ever-new keys, then a theme of words never seen before."""
     corpus, _ = synthetic("tweets", 10_000, tokens=8 * 100_000)
-    model = StreamingLdaModel(num_topics=80, id2word=FakeDict(10_020), random_state=1)
+    model = StreamingLdaModel(num_topics=80, id2word=FakeDict(10_020), passes=1, random_state=1)
     for lap in range(200):
         start = time.perf_counter()
         for key, bow in enumerate(corpus, lap * len(corpus)):

@@ -6,17 +6,12 @@
 Each line of the file has a `text` and, in `labels`, a list of its one story.
 """
 
-import json
-import re
 import sys
 import time
 
-from common import readable, timed  # isort: skip
+from common import labelled, readable, timed  # isort: skip
 
 import numpy as np
-import smart_open
-from gensim.corpora import Dictionary
-from gensim.parsing.preprocessing import STOPWORDS
 from scaling import megabytes
 from scipy import sparse
 from sklearn.metrics import normalized_mutual_info_score, roc_auc_score
@@ -26,20 +21,6 @@ from gensim_stlda import StoryTracker, StreamingLdaModel, TmLdaModel
 TOPICS = 80
 
 
-def read(path):
-    """The documents that have two words, of those that occur in three documents and at most half of them."""
-    with smart_open.open(path, encoding="utf-8") as lines:
-        rows = [json.loads(line) for line in lines]
-    texts = [
-        [word for word in re.findall(r"[^\W\d_]{3,}", row["text"].lower()) if word not in STOPWORDS] for row in rows
-    ]
-    dictionary = Dictionary(texts)
-    dictionary.filter_extremes(3, 0.5, None)
-    kept = [(bow, row) for text, row in zip(texts, rows, strict=True) if len(bow := dictionary.doc2bow(text)) > 1]
-    truth = np.unique([row["labels"][0] for _, row in kept], return_inverse=True)[1]
-    return [bow for bow, _ in kept], dictionary, truth
-
-
 def b_cubed(truth, stories):
     table = sparse.csr_array((np.ones(len(truth)), (truth, stories)))
     precision, recall = (np.nansum(table.power(2).sum(axis) / table.sum(axis).clip(1)) / len(truth) for axis in (0, 1))
@@ -47,7 +28,7 @@ def b_cubed(truth, stories):
 
 
 def labels(path):
-    corpus, dictionary, truth = read(path)
+    corpus, dictionary, truth = labelled(path)
     trace, seconds = timed(lambda: StoryTracker(dictionary).trace(corpus))
     is_first = np.isin(np.arange(len(truth)), np.unique(truth, return_index=True)[1])
     closest = trace.earlier[:, 0]

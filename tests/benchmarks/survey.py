@@ -31,7 +31,7 @@ def like_gensim(cls, data):
     made = []
 
     def train(corpus):
-        made[:] = [cls(corpus, data.topics, data.id2word, eval_every=None, random_state=0)]
+        made[:] = [cls(corpus, data.topics, data.id2word, passes=1, eval_every=None, random_state=0)]
 
     yield "construct", lambda: cls(None, data.topics, data.id2word)
     if cls is not LdaModel:
@@ -79,7 +79,7 @@ def following(model, data):
 
 
 def tmlda(data):
-    lda = StreamingLdaModel(data.corpus, data.topics, data.id2word)
+    lda = StreamingLdaModel(data.corpus, data.topics, data.id2word, passes=1)
     yield "construct", lambda: TmLdaModel(lda)
     model = TmLdaModel(lda)
     for form, corpus in ("sparse", data.matrix), ("MmCorpus", data.on_disk), ("list", data.corpus):
