@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from newsroom import EVENT_DAY, EVENT_WORDS, THEMES, newsroom, topic_of
+from newsroom import EVENT_DAY, EVENT_WORDS, NAMES, THEMES, newsroom, topic_of
+from scipy import sparse
 
 from gensim_stlda import StreamingLdaModel, Vectorizer, analyze
 from gensim_stlda.analysis.labels import without_repeats
+from gensim_stlda.report.main_topics import main_topics
 from gensim_stlda.report.wording import title_words
 
 FEED = newsroom()
@@ -95,6 +97,19 @@ def test_keys_that_take_turns_have_events(authors):
     assert "volcano" in analyze(feed, num_topics=5).events[0].words
 
 
+def test_the_main_topic_is_the_large_one_that_explains_every_word():
+    topics = np.array([[0.9, 0.001, 0.099], [0.3, 0.3, 0.4], [0.5, 0.5, 0]])
+    counts = sparse.csr_array([[1, 1, 0], [1, 0, 0], [0, 0, 0]])
+    assert list(main_topics(counts, topics, np.tile([0.6, 0.35, 0.05], (3, 1)))) == [1, 0, -1]
+
+
+def test_very_short_texts_get_no_phrases():
+    def words(others):
+        return analyze([f"Hong Kong {name}" for name in NAMES[:40]] + others, num_topics=4).model.id2word.token2id
+
+    assert "hong kong" in words(list(FEED.text[:300])) and "hong kong" not in words(NAMES * 3)
+
+
 def test_options_reach_the_model_and_the_vectorizer_is_saved_with_it(tmp_path):
     result = analyze(FEED, num_topics=3, passes=2, vectorizer=Vectorizer(extra_stop_words=["goal"]))
     result.model.save(tmp_path / "model")
@@ -118,6 +133,15 @@ def test_each_of_many_groups_is_compared_with_the_rest_and_numbers_are_numbers()
     assert set(effects.index) == {"noise", "date", *(f"author[T.writer {number}]" for number in range(12))}
     signs = [np.sign(effects.estimate[f"author[T.writer {number}]"]) for number in range(12)]
     assert signs == [1] * 6 + [-1] * 6 and effects.low.notna().all()
+
+
+def test_numbers_written_as_text_may_be_missing_but_not_unclear():
+    ages = [str(age) for age in range(20, 70)] * 4
+    with_gaps = analyze(FEED[:200].assign(age=["NA", " ", *ages[2:]]), num_topics=4, covariates="age").effects
+    clean = analyze(FEED[:200], num_topics=4, covariates={"age": [None, None, *map(int, ages[2:])]}).effects
+    pd.testing.assert_frame_equal(with_gaps, clean)
+    with pytest.raises(ValueError, match="age holds numbers, but also '1,234'"):
+        analyze(FEED[:200].assign(age=["1,234", *ages[1:]]), covariates="age")
 
 
 def test_covariates_may_be_a_table_of_their_own():

@@ -1,7 +1,6 @@
 """The covariates of `analyze`, and their effects."""
 
 from collections.abc import Hashable
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -9,11 +8,13 @@ import numpy as np
 from ..analysis.covariates import as_column, named_columns
 from ..extras import require
 from ..text.columns import Frame, named
-from ..text.tables import Table
+from ..text.tables import Table, tidy_name
 from ..trace import Trace
 from . import tuning
 
 REST = "the rest"
+LIKE_A_NUMBER = r"[-+]?[\d.,' ]+([eE][-+]?\d+)?"
+NO_NUMBER = r"#?n/?a|nan|null|none|[-.?]"
 
 
 def read_covariates(covariates: Any, table: Table, times: np.ndarray | None) -> Frame:
@@ -28,13 +29,20 @@ def read_covariates(covariates: Any, table: Table, times: np.ndarray | None) -> 
 
 def _as_meant(table: Table, name: Hashable) -> Any:
     """A file's numbers may have been read as text, which would make each of them a group."""
-    column = table.frame[name]
-    if name == table.key:
-        return [None if key is None else str(key) for key in table.keys or ()]
-    if column.dtype.kind == "O" and column.dtype != "category":
-        with suppress(ValueError, TypeError):
-            return require("pandas", "Comparing groups").to_numeric(column)
-    return column
+    pandas, column = require("pandas", "Comparing groups"), table.frame[name]
+    if name != table.key and pandas.api.types.infer_dtype(column) not in ("string", "mixed", "mixed-integer"):
+        return column
+    codes, distinct = column.astype(str).where(column.notna()).factorize()
+    values = pandas.Series([*map(tidy_name, distinct), None], dtype="string")  # A missing value's code is -1.
+    given = values.mask(values.str.fullmatch(NO_NUMBER, case=False).fillna(False)).dropna()
+    if name != table.key and given.str.fullmatch(LIKE_A_NUMBER).sum() > len(given) / 2:
+        numbers = pandas.to_numeric(given, errors="coerce")
+        if numbers.notna().all():
+            return numbers.reindex(values.index).to_numpy(float, na_value=np.nan)[codes]
+        if len(given) > tuning.GROUPS_COMPARED:
+            odd = given[numbers.isna()].iloc[0]
+            raise ValueError(f"{name} holds numbers, but also {odd!r:.60}. Write each as 1234.5, or leave it empty")
+    return values.to_numpy(object, na_value=None)[codes]
 
 
 def estimate_effects(trace: Trace, columns: Frame) -> Frame:

@@ -1,6 +1,6 @@
 """What `analyze` found, from which its frames and its page are both made."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -26,14 +26,16 @@ class Findings:
     model: StreamingLdaModel
     vectorizer: Vectorizer
     trace: Trace
+    main_topics: np.ndarray  # -1 for a document with no words.
     events: list[Event]
     effects: Frame | None
-    _typical: dict[int, list[int]] = field(default_factory=dict)
 
-    @cached_property
-    def main_topics(self) -> np.ndarray:
-        """Each document's largest topic, or -1 if it has no words."""
-        return np.where(self.trace.tokens > 0, self.trace.topics.argmax(axis=1), -1)
+    def __post_init__(self) -> None:
+        """The model may go on learning, so what it says now is kept. Only the topics' names follow it."""
+        self.words = self.model.topic_words(tuning.TOPIC_WORDS_SHOWN)
+        self.title_candidates = self.model.topic_words(tuning.TITLE_CANDIDATES)
+        self.stability = self.model.stability
+        self._typical: dict[int, list[int]] = {}
 
     @cached_property
     def main_shares(self) -> np.ndarray:

@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any, Literal
 
 import numpy as np
+from scipy import sparse
 
 from ..saving.locations import describe
 from ..stories import StoryTracker
@@ -20,6 +21,7 @@ from ..trace import SCORES, Trace
 from . import tuning
 from .covariates import estimate_effects, read_covariates
 from .findings import Findings
+from .main_topics import main_topics
 from .result import Analysis
 
 
@@ -67,8 +69,7 @@ def analyze(
     ordered_keys = keys and _taken(keys, order)
 
     say(f"Counting the words of {len(table):,} documents")
-    vectorizer = Vectorizer() if vectorizer is None else vectorizer
-    counts = vectorizer.fit_transform(_taken(texts, order))
+    vectorizer, counts = _counted(_taken(texts, order), vectorizer)
 
     say("Finding the topics")
     bars = progress and sys.stderr.isatty() and len(table) >= tuning.DOCUMENTS_FOR_BARS
@@ -78,6 +79,7 @@ def analyze(
     )
     model.vectorizer = vectorizer
     trace = model.trace(counts, ordered_keys, learn=False, progress=bars)
+    main = main_topics(counts, model.get_topics(), trace.topics)
     effects = None if columns is None else estimate_effects(trace, columns.iloc[order])
 
     say("Finding the events")
@@ -90,7 +92,7 @@ def analyze(
 
     positions = np.argsort(order)
     trace, story = _trace_by_rows(trace, positions, keys), order[stories.merged_story[positions]]
-    findings = Findings(name, table, texts, times, model, vectorizer, trace, events, effects)
+    findings = Findings(name, table, texts, times, model, vectorizer, trace, main[positions], events, effects)
     return Analysis(findings, story, stories.novelty[positions])
 
 
@@ -101,6 +103,14 @@ def _stream_order(times: np.ndarray | None, size: int) -> np.ndarray:
     dated = ~np.isnat(times)
     above = np.maximum.accumulate(np.where(dated, np.arange(size), dated.argmax()))
     return np.argsort(times[above], kind="stable")
+
+
+def _counted(texts: list, given: Vectorizer | None) -> tuple[Vectorizer, sparse.csr_array]:
+    vectorizer = Vectorizer() if given is None else given
+    counts = vectorizer.fit_transform(texts)
+    if given is None and counts.data.sum() < tuning.WORDS_FOR_PHRASES * np.count_nonzero(np.diff(counts.indptr)):
+        return _counted(texts, Vectorizer(phrases=False))
+    return vectorizer, counts
 
 
 def _take_turns(keys: np.ndarray, times: np.ndarray | None) -> bool:

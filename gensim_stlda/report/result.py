@@ -53,10 +53,10 @@ class Analysis:
         found, numbers = self._findings, range(len(self.trace.labels))
         columns = {
             "label": self.trace.labels,
-            "words": [", ".join(words) for words in self.model.topic_words(tuning.TOPIC_WORDS_SHOWN)],
+            "words": [", ".join(words) for words in found.words],
             "documents": found.sizes,
             "share": found.shares,
-            "stability": np.nan if self.model.stability is None else self.model.stability,
+            "stability": np.nan if found.stability is None else found.stability,
             "typical": [found.texts[rows[0]] if rows else None for rows in map(found.typical, numbers)],
         }
         return require("pandas", "analyze").DataFrame(columns).rename_axis("topic").iloc[found.largest_first]
@@ -112,7 +112,7 @@ class Analysis:
         return f"Analysis<documents={len(self.trace)}, topics={len(self.trace.labels)}, events={len(self.events)}>"
 
     def __str__(self) -> str:
-        found, dates, words = self._findings, Dates(self.times), self.model.topic_words(7)
+        found, dates, words = self._findings, Dates(self.times), self._findings.title_candidates
         names = getattr(self.model, "topic_names", {})
         lines = [f"The largest of {len(words):,} topics in {len(self.trace):,} documents:"]
         for topic in found.largest_first[: tuning.SUMMARY_TOPICS].tolist():

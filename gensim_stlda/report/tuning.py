@@ -3,11 +3,19 @@
 # Below this, each step of `analyze` is over before a progress bar could be read.
 DOCUMENTS_FOR_BARS = 200_000
 
+# Texts with fewer counted words than this, on average, get no phrases. With 4.2, 4.6 and 5.4 words, phrases lower NMI
+# by 0.011 on BANKING77, 0.003 on Stack Overflow titles and 0.009 on headlines. Tweets have 6.5.
+WORDS_FOR_PHRASES = 6
+
+# A main topic has at least this part of the document's largest share. Against taking the largest, NMI with labels
+# rises by 0.002 on BANKING77, 0.007 on Reuters and 0.02 on Stack Overflow titles.
+MAIN_TOPIC_SHARE = 0.25
+
 # Rows without times have events only if one has this much evidence, in nats. The best of three shuffled corpora
 # has 3.5, and two streams in order of time have 120 and 140.
 ORDERED_ROWS_EVIDENCE = 10
-# Keys take turns if each comes this often at most. With its presidents as sources, the State of the Union has no
-# events, and without them it has 127.
+# Keys take turns if each comes this often at most. With its presidents as sources, the State of the Union has 32
+# events, and without them it has 87.
 TURNS_PER_KEY = 2
 
 # Each group that is compared with the rest costs a regression.
@@ -22,9 +30,12 @@ SUMMARY_EVENTS = 6
 # A list opens with this many entries. Alone on the page, the topics have room for more.
 ENTRIES_AT_FIRST, LONE_TOPICS_AT_FIRST, TERMS_AT_FIRST = 10, 25, 4
 TITLE_LENGTH = 52
+# A title is chosen from this many words. From more, rare phrases take the place of common words.
+TITLE_CANDIDATES = 5
 TOPIC_WORDS_SHOWN = 12
 TYPICAL_DOCUMENTS_SHOWN = 5
 SOURCES_SHOWN = 8
+RELATED_TOPICS_SHOWN = 4
 # These limits keep all but the documents within about a megabyte.
 PAGE_TOPICS = 500
 PAGE_EVENTS = 200
@@ -65,8 +76,8 @@ TREND_RATIO = 1.3
 TREND_EVIDENCE = 7.5
 TRENDS_SHOWN = 5
 
-# From these values of `model.stability` on, a topic is called so.
-STABILITY_GRADES = {"stable": 0.6, "fairly stable": 0.35, "unstable": 0.0}
+# From these values of `model.stability` on, a topic is called so. They are the bands of docs/topics.md.
+STABILITY_GRADES = {"stable": 0.8, "fairly stable": 0.5, "unstable": 0.0}
 
 # follow
 

@@ -1,15 +1,14 @@
 """Short titles for topics, and the document that best announces an event."""
 
-from ..analysis.labels import without_repeats
 from ..stories.events import Event
 from . import tuning
 from .findings import Findings
 
 
 def title_words(words: list[str], topn: int) -> list[str]:
-    """The first words that each add something: not "dose" after "doses", nor "gaza" beside "gaza strip"."""
+    """The first words that each add something: not "dose" after "doses", nor "israel" after "israeli army"."""
     kept: list[str] = []
-    for word in without_repeats(words, len(words)):
+    for word in words:
         if not any(_is_variant(word, part) for other in kept for part in other.split()):
             kept.append(word)
     return kept[:topn]

@@ -5,6 +5,7 @@ import hashlib
 import json
 import zlib
 from importlib.resources import files
+from itertools import zip_longest
 from typing import Any
 
 from ...extras import require
@@ -41,7 +42,7 @@ def render(found: Findings, title: str | None) -> str:
         "script": script,
         "script_hash": base64.b64encode(hashlib.sha256(script.encode("utf-8")).digest()).decode("ascii"),
     }
-    excerpts = Excerpts(found, _quoted([*events, *topics.values()]), _members(events))
+    excerpts = Excerpts(found, _quoted(topics, events), _members(events))
     count = len(excerpts)
     while True:
         documents = excerpts.columns(count, timeline, dates)
@@ -57,10 +58,10 @@ def _asset(name: str) -> str:
     return files(__name__).joinpath(name).read_text("utf-8")
 
 
-def _quoted(entries: list[Entry]) -> list[int]:
-    """Every entry's most typical row comes before any entry's second."""
-    ranks = range(tuning.TYPICAL_DOCUMENTS_SHOWN)
-    return [row for rank in ranks for entry in entries for row in entry["typical"][rank : rank + 1]]
+def _quoted(topics: dict[int, Entry], events: list[Entry]) -> list[int]:
+    """The rows that the details open with. Every list's first comes before any list's second."""
+    lists = [entry["typical"] for entry in [*events, *topics.values()]] + [event["first"] for event in events]
+    return [row for rank in zip_longest(*lists) for row in rank if row is not None]
 
 
 def _members(events: list[Entry]) -> list[int]:

@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 
-from ...analysis.labels import without_repeats
 from ...analysis.periods import members
 from .. import tuning
 from ..findings import Findings
@@ -22,8 +21,8 @@ SIGNIFICANCE = 0.05
 
 def topic_entries(found: Findings, timeline: Timeline) -> dict[int, Entry]:
     """By their numbers, largest first."""
-    model, stability, names = found.model, found.model.stability, getattr(found.model, "topic_names", {})
-    words, labels = model.topic_words(tuning.TOPIC_WORDS_SHOWN), model.topic_words(5)
+    words, labels, stability = found.words, found.title_candidates, found.stability
+    names = getattr(found.model, "topic_names", {})
     grouped, entries = members(found.main_topics, len(words)), {}
     for topic in found.largest_first[: tuning.PAGE_TOPICS].tolist():
         shown, label = _cut(words[topic]), [] if topic in names else _cut(title_words(labels[topic], 3))
@@ -50,18 +49,17 @@ def event_entries(found: Findings, timeline: Timeline, dates: Dates) -> list[Ent
     """Biggest first."""
     entries = []
     for number, event in enumerate(found.events[: tuning.PAGE_EVENTS]):
-        words = _cut(without_repeats(event.words, len(event.words)))
-        opening = opening_document(found, event)
+        words = _cut(event.words)
         periods = timeline.of_document[event.documents]
         periods = periods[periods >= 0]
         on_axis = event.start if timeline.is_dated else event.documents[0]
         entries.append(
             {
                 "number": number,
-                "title": title(_cut(event.words), 4),
-                "flag": title(_cut(event.words), 2),
+                "title": title(words, 4),
+                "flag": title(words, 2),
                 "words": words,
-                "headline": excerpt(found.texts[opening], tuning.HEADLINE_LENGTH),
+                "headline": excerpt(found.texts[opening_document(found, event)], tuning.HEADLINE_LENGTH),
                 "start": dates.name(event.start),
                 "span": dates.span(event.start, event.stop),
                 "peak": dates.name(event.peak),
@@ -69,7 +67,8 @@ def event_entries(found: Findings, timeline: Timeline, dates: Dates) -> list[Ent
                 "periods": [int(periods.min(initial=len(timeline.totals))), int(periods.max(initial=-1))],
                 "size": len(event.documents),
                 "rows": event.documents,
-                "typical": list(dict.fromkeys([opening, *event.typical]))[:3],
+                "first": event.documents[:3],
+                "typical": event.typical[:3],
                 "topics": [topic for topic, _ in event.topics],
                 "sources": _sources(found, event.documents),
             }

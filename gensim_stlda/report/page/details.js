@@ -40,7 +40,8 @@ class Details {
     return [
       heading(event.title, `${capitalized(event.span)}${peak}. ${count(event.size, "document")}.`),
       chips(event.words),
-      part("Typical documents", this.documentList(this.held(event.typical))),
+      part("How it began", this.documentList(this.held(event.first))),
+      part("Typical documents", this.documentList(this.held(event.typical.filter((row) => !event.first.includes(row))))),
       part("Topics", this.topicList(event.topics)),
       part("Sources", sourceList(event.sources)),
       part(`${some}, from the first`, this.documentList(own)),
