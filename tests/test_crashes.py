@@ -21,7 +21,8 @@ from gensim_stlda.data import spool
 from gensim_stlda.saving import locations
 from gensim_stlda.training import learning
 
-resource = pytest.importorskip("resource", reason="these tests need fork and POSIX signals")
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="it needs fork, POSIX signals or resource limits")
+windows_only = pytest.mark.skipif(sys.platform != "win32", reason="other systems replace a file that is open")
 
 # Python warns of forking while threads run. These children touch nothing that another thread can hold.
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -80,6 +81,7 @@ def die():
     os.kill(os.getpid(), signal.SIGKILL)
 
 
+@posix_only
 def test_a_kill_at_each_step_of_a_save_leaves_the_old_model_or_the_new(versions, tmp_path):
     path, found = tmp_path / ("a.gz" if isinstance(versions[0], CopulaLdaModel) else "a.model"), []
     versions[0].save(path)
@@ -96,6 +98,7 @@ def test_a_kill_at_each_step_of_a_save_leaves_the_old_model_or_the_new(versions,
     assert found.count(0) > 10 and found.count(1) > 1
 
 
+@posix_only
 def test_kills_at_random_moments_leave_a_model_and_no_pile_of_files(versions, tmp_path):
     path = tmp_path / "a.model"
     versions[0].save(path)
@@ -113,12 +116,54 @@ def test_kills_at_random_moments_leave_a_model_and_no_pile_of_files(versions, tm
         assert len(os.listdir(tmp_path)) <= 2
 
 
+@posix_only
 def test_a_save_clears_up_after_killed_saves_under_any_name(versions, tmp_path):
     (tmp_path / ".other.partial").touch()
     exit_code(fork(lambda: save_until(10, die, versions[0], tmp_path / "monday")))
     assert len(os.listdir(tmp_path)) == 2
     versions[1].save(tmp_path / "tuesday")
     assert sorted(os.listdir(tmp_path)) == [".other.partial", "tuesday"]
+
+
+PAUSED_SAVE = """
+import os, sys
+from gensim_stlda import StreamingLdaModel
+
+os.fsync = lambda descriptor: (print("written", flush=True), input())
+StreamingLdaModel([[(0, 1), (1, 2)]], 2, passes=1).save(sys.argv[1])
+"""
+
+
+def test_a_partial_file_is_removed_once_its_process_is_dead_and_not_before(planted, tmp_path, monkeypatch):
+    model = CopulaLdaModel(planted.corpus[:50], 8, planted.id2word, passes=1)
+    model.save(tmp_path / "a")
+    monkeypatch.setattr(locations, "ABANDONED_SECONDS", -60)
+    command = [sys.executable, "-c", PAUSED_SAVE, tmp_path / "a"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        try:
+            assert child.stdout.readline().strip() == b"written"
+            model.save(tmp_path / "b")
+            assert len(os.listdir(tmp_path)) == 3
+        finally:
+            child.kill()
+    assert_same_model(CopulaLdaModel.load(tmp_path / "a"), model)
+    model.save(tmp_path / "b")
+    assert sorted(os.listdir(tmp_path)) == ["a", "b"]
+
+
+@windows_only
+def test_a_save_waits_for_a_reader_and_refuses_if_it_stays(versions, tmp_path, monkeypatch):
+    path = tmp_path / "a"
+    versions[0].save(path)
+    with open(path, "rb") as reader:
+        monkeypatch.setattr(time, "sleep", lambda seconds: None)
+        with pytest.raises(PermissionError, match="another name"):
+            versions[1].save(path)
+        assert saved_version(path, versions) == 0
+        assert os.listdir(tmp_path) == ["a"]
+        monkeypatch.setattr(time, "sleep", lambda seconds: reader.close())
+        versions[1].save(path)
+    assert saved_version(path, versions) == 1
 
 
 def test_two_saves_at_once_do_not_disturb_each_other(versions, tmp_path):
@@ -129,6 +174,7 @@ def test_two_saves_at_once_do_not_disturb_each_other(versions, tmp_path):
         assert os.listdir(tmp_path) == ["a.model"]
 
 
+@posix_only
 def test_a_save_in_another_process_leaves_a_partial_file_that_is_in_use(versions, tmp_path):
     def save_elsewhere():
         assert exit_code(fork(lambda: (locations._being_written.clear(), versions[0].save(tmp_path / "b")))) == 0
@@ -150,6 +196,8 @@ def test_ctrl_c_at_each_step_of_a_save_leaves_one_whole_file(versions, tmp_path)
 @contextmanager
 def room_for(size):
     """The system refuses to grow any file past this size, as it does on a full disk."""
+    import resource
+
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, limits[1]))
     try:
@@ -158,6 +206,7 @@ def room_for(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
 
 
+@posix_only
 @pytest.mark.parametrize("name", ["a.model", "a.gz", "a.bz2"])
 def test_a_disk_that_fills_at_any_byte_leaves_the_old_model(versions, tmp_path, name, monkeypatch):
     path = tmp_path / name
@@ -184,6 +233,7 @@ def test_a_full_disk_reported_only_on_sync_leaves_the_old_model(versions, tmp_pa
     assert saved_version(tmp_path / "a", versions) == 0
 
 
+@posix_only
 def test_no_room_for_the_spool_leaves_the_model_as_it_was(versions, planted, monkeypatch):
     model, before = versions[0], copy.deepcopy(versions[0])
     monkeypatch.setattr(spool, "IN_MEMORY_BYTES", 1000)
@@ -200,7 +250,7 @@ def documents_learned(error):
 def test_ctrl_c_within_a_chunk_leaves_exactly_the_documents_that_it_reports(model_class, planted, monkeypatch, call):
     corpus, maintain = planted.corpus * 3, learning.maintain
     keys = [i // 3 for i in range(len(corpus))]
-    model, expected = (model_class(None, 8, planted.id2word, random_state=0, max_keys=5) for _ in range(2))
+    model, expected = (model_class(None, 8, planted.id2word, random_state=0, max_keys=5, passes=1) for _ in range(2))
 
     def maintain_and_interrupt(state, *args):
         if state.numdocs > 100:
@@ -227,7 +277,7 @@ for options in {}, {"workers": 2}, {"passes": 10**9}:
     model = getattr(gensim_stlda, name)(bows, 100, **options | {"passes": 1})
     try:
         print("training", flush=True)
-        model.update(bows * 100 if "passes" in options else itertools.cycle(bows), passes=options.get("passes"))
+        model.update(bows * 100 if "passes" in options else itertools.cycle(bows), passes=options.get("passes", 1))
     except KeyboardInterrupt:
         model.save(path)
         print("stopped", flush=True)
@@ -235,6 +285,7 @@ for options in {}, {"workers": 2}, {"passes": 10**9}:
 """
 
 
+@posix_only
 def test_ctrl_c_stops_an_endless_update_and_leaves_a_usable_model(model_class, tmp_path):
     command = [sys.executable, "-c", ENDLESS_TRAINING, model_class.__name__, tmp_path / "a"]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as child:

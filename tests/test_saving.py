@@ -80,7 +80,7 @@ def round_trip(request, tmp_path):
         ("a.bz2", b"BZh"),
         ("a.xz", b"\xfd7z"),
         ("A.GZ", b"\x1f\x8b"),
-        ("話 #?" * 40, b"\x80"),
+        (("話 #%" if sys.platform == "win32" else "話 #?") * 40, b"\x80"),
     ],
     ids=["plain", "gz", "bz2", "xz", "GZ", "long"],
 )
@@ -151,11 +151,11 @@ def test_saving_over_a_file_keeps_its_permissions_and_its_links(model, tmp_path)
 
 
 def test_bad_locations_are_named(model, tmp_path):
-    with pytest.raises(FileNotFoundError, match=r"missing/a\.model"):
+    with pytest.raises(FileNotFoundError, match=r"missing[/\\]+a\.model"):
         model.save(tmp_path / "missing" / "a.model")
     with pytest.raises(FileNotFoundError, match=r"a\.model"):
         type(model).load(tmp_path / "a.model")
-    with pytest.raises(IsADirectoryError):
+    with pytest.raises(PermissionError if sys.platform == "win32" else IsADirectoryError):
         model.save(tmp_path)
     for wrong in io.StringIO(), None:
         with pytest.raises(TypeError, match="binary mode"):

@@ -22,6 +22,9 @@ Location = str | os.PathLike | BinaryIO
 PARTIAL_NAME = ".gensim_stlda-{}.partial"
 IN_MEMORY_BYTES = 2**24
 COPIED_BYTES = 2**20
+# For Windows, which renames no open file and replaces none.
+READER_WAITS = 0.01, 0.1, 0.4, 1.5, 3.0  # The seconds for which a save waits, in turn, for the old file to be closed.
+ABANDONED_SECONDS = 60  # A partial file that is younger may be closed and about to be renamed.
 
 _being_written: set[str] = set()  # This process's partial files. Its own locks would not keep it out of them.
 
@@ -160,9 +163,12 @@ def _copy_access_rights(old: Path, new: str) -> None:
 
 def _rename(file: IO[bytes], path: Path) -> None:
     if sys.platform != "win32":
-        os.replace(file.name, path)
-        return
-    file.close()  # Windows renames no open file, and replaces none.
+        return os.replace(file.name, path)
+    file.close()
+    for seconds in READER_WAITS:  # Another process may be loading the model, or scanning it for viruses.
+        with suppress(PermissionError):
+            return os.replace(file.name, path)
+        time.sleep(seconds)
     try:
         os.replace(file.name, path)
     except PermissionError as error:
@@ -200,5 +206,5 @@ def _remove_abandoned(folder: Path) -> None:
                 with open(partial, "r+b") as file:
                     os.lockf(file.fileno(), os.F_TLOCK, 0)
                     partial.unlink()
-            elif time.time() - partial.stat().st_mtime > 60:  # A newer one may be closed and about to be renamed.
+            elif time.time() - partial.stat().st_mtime > ABANDONED_SECONDS:
                 partial.unlink()  # Windows refuses while it is open.
