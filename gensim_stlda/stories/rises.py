@@ -14,7 +14,7 @@ from ..analysis.periods import members
 from ..analysis.surges import Surge, evidence, find_surges
 from ..analysis.tuning import SURGE_COUNT
 from . import news, tuning
-from .timeline import WIDEST, Timeline
+from .timeline import WIDEST, Timeline, sums_by_id
 
 REFINEMENTS = 2
 
@@ -53,7 +53,7 @@ def find_rises(timeline: Timeline) -> Iterator[Rise]:
 
 def _grow(timeline: Timeline, surge: Surge, free: np.ndarray, bar: float) -> Rise | None:
     first, stop = surge.first, surge.stop
-    core = timeline.by_word.indices[slice(*timeline.mentions(surge.row, timeline.edges[[first, stop]]))]
+    core = timeline.by_word.indices[slice(*timeline.mentions(surge.row, [first, stop]))]
     if free[core].mean() <= 0.5:
         return None
     for _ in range(REFINEMENTS):
@@ -79,17 +79,17 @@ def _closest(timeline: Timeline, core: np.ndarray, first: int, stop: int, free: 
     volume, weight = timeline.volume(first, stop), timeline.documents.weight
     words, sums, risen = timeline.profile(core)
     top = np.argsort(-sums * risen, kind="stable")[: min(tuning.RISE_WORDS, np.count_nonzero(risen))]
-    reach = timeline.edges[[low, min(stop + timeline.history, len(timeline.numbers))]]
+    reach = [low, min(stop + timeline.history, len(timeline.numbers))]
     starts, ends = timeline.mentions(words[top, None], reach).T
     lengths = ends - starts
     mentions = np.arange(lengths.sum()) + (ends - lengths.cumsum()).repeat(lengths)
     holders, values = timeline.by_word.indices[mentions], timeline.by_word.data[mentions]
     # A document's own words are left out of the profile, or every one of the core would seem close.
     others = sums[top].repeat(lengths) - np.isin(holders, core) * values * weight[holders]
-    near, places = np.unique(holders, return_inverse=True)
-    closeness = np.bincount(places, values * others * risen[top].repeat(lengths))
+    near, closeness = sums_by_id(holders, values * others * risen[top].repeat(lengths))
     least = max(tuning.RISE_LEAST_CLOSENESS * closeness.max(initial=0), 1e-6)
-    near = near[np.argsort(-closeness, kind="stable")[: np.count_nonzero(closeness > least)]]
+    is_close = closeness > least
+    near = near[is_close][np.argsort(-closeness[is_close], kind="stable")]
     period = timeline.period[near]
     inside = (first <= period) & (period < stop)
     # For each number of closest documents, from none up. The past has one more, so that it is never empty.

@@ -9,6 +9,17 @@ from scipy.ndimage import maximum_filter1d
 from . import tuning
 
 WIDEST = tuning.RISE_WINDOWS * tuning.PERIODS_PER_WINDOW  # In steps of the clock.
+CELLS_PER_MENTION = 2  # A table is worth its memory if it has no more cells than this for each entry that it indexes.
+
+
+def sums_by_id(ids: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct ids in order, and each one's total weight. Many ids in a short range need no sort."""
+    if len(ids) and np.ptp(ids) < 32 * len(ids):
+        places = ids - (least := ids.min())
+        used = np.flatnonzero(np.bincount(places) > 0)
+        return used + least, np.bincount(places, weights)[used]
+    distinct, places = np.unique(ids, return_inverse=True)
+    return distinct, np.bincount(places, weights)
 
 
 class Documents(NamedTuple):
@@ -43,6 +54,10 @@ class Timeline:
         # Sorted, so that one search finds many words' mentions in a span.
         self._mentions = np.repeat(np.arange(self.by_word.shape[0]) * size, np.diff(self.by_word.indptr))
         self._mentions += self.by_word.indices
+        self._starts: np.ndarray | None = None
+        if self.by_word.shape[0] * len(self.edges) <= CELLS_PER_MENTION * self.by_word.nnz:
+            # A few large periods make large rises, which are searched for so often that a table of every answer pays.
+            self._starts = self.mentions(np.arange(self.by_word.shape[0])[:, None], np.arange(len(self.edges)))
 
     def span(self, documents: np.ndarray) -> tuple[int, int]:
         """Their first period, and the one after their last."""
@@ -59,24 +74,28 @@ class Timeline:
     def within(self, documents: np.ndarray, first: int, stop: int) -> np.ndarray:
         return documents[slice(*documents.searchsorted(self.edges[[first, stop]]))]
 
-    def mentions(self, words: np.ndarray | int, documents: np.ndarray) -> np.ndarray:
-        """Where the words' mentions from these documents on begin, in `by_word`."""
-        return self._mentions.searchsorted(np.int64(len(self.period)) * words + documents)
+    def mentions(self, words: np.ndarray | int, periods: Any) -> np.ndarray:
+        """Where the words' mentions from these periods on begin, in `by_word`."""
+        if self._starts is not None:
+            return self._starts[words, periods]
+        return self._mentions.searchsorted(np.int64(len(self.period)) * words + self.edges[periods])
 
     def against_usual(self, traffic: np.ndarray, documents: np.ndarray) -> float:
         """The traffic at these documents, over that at the typical document of their history."""
         low, high = self.around(*self.span(documents))
-        usual = np.median(traffic[low:high].repeat(np.diff(self.edges[low : high + 1])))
+        order = low + np.argsort(traffic[low:high])
+        ends = self.volume(order, order + 1).cumsum()
+        usual = traffic[order[ends.searchsorted([(ends[-1] - 1) // 2, ends[-1] // 2], "right")]].mean()  # The median.
         return float(traffic[self.period[documents]].mean() / usual)
 
     def profile(self, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Their words, the words' summed weights, and how much of each one's use its history does not explain."""
         keywords, (first, stop) = self.documents.keywords[documents], self.span(documents)
-        words, places = np.unique(keywords.indices, return_inverse=True)
         weights = keywords.data * self.documents.weight[documents].repeat(np.diff(keywords.indptr))
+        words, sums = sums_by_id(keywords.indices, weights)
         low, high = self.around(first, stop)
-        bounds = self.edges[[low, first, stop, high]]
+        bounds = [low, first, stop, high]
         before, inside, after = np.diff(self.mentions(words[:, None], bounds)).T
-        sizes = np.diff(bounds)
+        sizes = np.diff(self.edges[bounds])
         expected = (before + after + 1) * sizes[1] / max(sizes[0] + sizes[2], 1)
-        return words, np.bincount(places, weights), (1 - expected / inside).clip(0)
+        return words, sums, (1 - expected / inside).clip(0)
