@@ -134,7 +134,7 @@ WINDOWS_BETWEEN_STOPS = 8
 THEME_WARM_UP = 500
 # After a search that changes nothing, this many windows go unsearched, unless their surprise or repeats
 # change by this much, in logarithms.
-QUIET_WINDOWS = 7
+QUIET_WINDOWS = 3
 NOTABLE_CHANGE = 0.25
 # The share μ of a document that a new topic is tried with, the steps of EM, and the groups tried in one window.
 THEME_MIXTURE_SHARE = 0.5
@@ -145,7 +145,7 @@ THEMES_PER_WINDOW = 3
 THEME_DOCUMENTS = 6
 THEME_GAIN = 150
 THEME_GAIN_PER_TOKEN = 0.4
-# A merge may lose this many times what one window gains, since a theme usually goes on.
+# A merge may lose this many times what the theme has gained so far, since a theme usually goes on.
 THEME_PAYOFF = 4
 # Topics within this squared Hellinger distance are duplicates. Copies of a planted theme were 0.06 to 0.21 apart,
 # and the nearest topics that were candidates on news and tweets 0.4 or more.
@@ -153,10 +153,12 @@ DUPLICATE_DISTANCE = 0.3
 # That distance is estimated on this many common words, for this many topics: the unused, then the smallest.
 COMPARED_WORDS = 1024
 COMPARED_TOPICS = 64
-# A topic is dead below this part of the mean size, unused if its recent share is below this part of its long-run
-# share, and abandoned if its share of the last few thousand documents is below this part too.
+# A topic is dead below this part of the mean size.
 DEAD_SIZE = 0.05
+# It is unused if its shares of the last few hundred and the last few thousand documents are below these parts of its
+# long-run share. The first alone is too noisy for a small topic. It is abandoned if both are below the third.
 UNUSED_BELOW = 0.5
+FADING_BELOW = 0.8
 ABANDONED_BELOW = 0.1
 # The topic that a new theme has landed in is abandoned if the use of its own words is below this part of the usual.
 # Words that the two share count as its own, so it is higher.

@@ -22,11 +22,13 @@ class Window:
     bar: float = 0
     """The gain below which a theme is not worth looking for room, since there was none a short while ago."""
     waiting_words: list[int] = field(default_factory=list)
-    """The top words of the last theme that found no room."""
+    """The top words of the last theme that was found."""
     sightings: int = 0
     """How many searches have found that theme."""
+    host: int = 0
+    """The topic in which its words land."""
     host_use: float = 0
-    """The most that any of them found the theme's host topic used for its own words, as a part of its usual use."""
+    """The most that those searches found the host used for its own words, as a part of its usual use."""
 
     def __post_init__(self) -> None:
         self.occurrences = np.empty(tuning.WINDOW_ENTRIES, OCCURRENCE)

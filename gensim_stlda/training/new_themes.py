@@ -60,32 +60,35 @@ def _is_worth_searching(window: Window) -> bool:
 
 
 def _room_for_theme(state: State, theme: ThemeFinder, born: list[int]) -> Merge | None:
-    window, abandoned = state.window, _note_sighting(state, theme)
-    if abandoned is None and theme.gain <= window.bar:
+    window, (words, _, holders) = state.window, theme.group_words()
+    _note_sighting(state, words[(-holders).argsort(kind="stable")[: tuning.THEME_TOP_WORDS]])
+    gain, free = theme.gain * window.sightings, None
+    if window.sightings >= tuning.THEME_SIGHTINGS:  # It is no passing story.
+        free, window.sightings = abandoned_topics(state), 0
+        free[window.host] |= window.host_use < tuning.HOST_ABANDONED_BELOW
+    elif window.sightings > 1:
+        window.wait = 0
+    if gain <= window.bar and theme.share <= tuning.MOVED_ON_SHARE and (free is None or not free.any()):
         return None
-    merge = cheapest_merge(state, born, theme.gain, theme.share, abandoned)
+    merge = cheapest_merge(state, born, gain, theme.share, free)
     if merge is None:
         window.bar = max(window.bar, tuning.BAR_OVER_GAIN * theme.gain)
     return merge
 
 
-def _note_sighting(state: State, theme: ThemeFinder) -> np.ndarray | None:
-    """If search after search has found this theme, it is no passing story: return which topics it may take."""
-    window, (words, _, holders) = state.window, theme.group_words()
-    top = words[(-holders).argsort(kind="stable")[: tuning.THEME_TOP_WORDS]]
-    is_same = 2 * len(set(top.tolist()).intersection(window.waiting_words)) >= len(top)
-    window.waiting_words, window.sightings = top.tolist(), window.sightings * is_same + 1
+def _note_sighting(state: State, top_words: np.ndarray) -> None:
+    """Count the searches in a row that have found a theme, and watch the topic in which its words land.
+
+    A new theme tends to land in an abandoned topic, which then looks busy.
+    """
+    window, top = state.window, top_words.tolist()
+    is_same = 2 * len(set(top).intersection(window.waiting_words)) >= len(top)
+    window.waiting_words, window.sightings = top, window.sightings * is_same + 1
     if window.sightings == 1:
         window.host_use = 0
-        return None
-    # A new theme tends to land in an abandoned topic, which then looks busy.
-    host = int(state.recent[top].sum(axis=0).argmax())
-    window.host_use = max(window.host_use, own_use(state, host))
-    if window.sightings < tuning.THEME_SIGHTINGS:
-        return None
-    abandoned, window.sightings = abandoned_topics(state), 0
-    abandoned[host] |= window.host_use < tuning.HOST_ABANDONED_BELOW
-    return abandoned if abandoned.any() else None
+    else:
+        window.host = int(state.recent[top_words].sum(axis=0).argmax())
+        window.host_use = max(window.host_use, own_use(state, window.host))
 
 
 def _is_flood(group: ThemeFinder) -> bool:

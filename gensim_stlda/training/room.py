@@ -25,7 +25,9 @@ def cheapest_merge(
     long_run, recent = _shares(tokens), _shares(state.recent_tokens)
     is_dead = np.maximum(long_run, recent) * state.num_topics < tuning.DEAD_SIZE
     # The theme itself crowds the others out of the recent documents. If it fills them, the stream has moved on.
-    is_unused = is_dead | (recent < tuning.UNUSED_BELOW * (1 - share) * long_run) | (share > tuning.MOVED_ON_SHARE)
+    is_quiet = recent < tuning.UNUSED_BELOW * (1 - share) * long_run
+    is_fading = _shares(state.usage) < tuning.FADING_BELOW * long_run
+    is_unused = is_dead | (is_quiet & is_fading) | (share > tuning.MOVED_ON_SHARE)
     free = is_dead & (not gain) if free is None else free
 
     order = np.lexsort((tokens, ~is_unused, ~free))

@@ -11,9 +11,8 @@ import ast
 import importlib.util
 import multiprocessing
 import sys
+import time
 from pathlib import Path
-
-from common import state_of_the_union, timed  # isort: skip
 
 import numpy as np
 from gensim.corpora import MmCorpus
@@ -30,6 +29,7 @@ def load_tuning():
 
 def measure(name, value, corpus, args):
     """One row of the table, in a process that has not imported the package yet."""
+    assert "gensim_stlda" not in sys.modules
     sys.modules["gensim_stlda.tuning"] = tuning = load_tuning()
     setattr(tuning, name, value)
     from gensim_stlda import StreamingLdaModel, evaluation
@@ -37,7 +37,9 @@ def measure(name, value, corpus, args):
     train, held_out = [bow for i, bow in enumerate(corpus) if i % 10], corpus[::10]
 
     def figures(passes, seed):
-        model, seconds = timed(lambda: StreamingLdaModel(train, args.topics, passes=passes, random_state=seed))
+        start = time.perf_counter()
+        model = StreamingLdaModel(train, args.topics, passes=passes, random_state=seed)
+        seconds = time.perf_counter() - start
         return evaluation.perplexity(model, held_out), evaluation.npmi(model, train).mean(), seconds
 
     means = (np.mean([figures(passes, seed) for seed in range(args.seeds)], axis=0) for passes in args.passes)
@@ -45,7 +47,10 @@ def measure(name, value, corpus, args):
 
 
 def main():
-    tuning = load_tuning()
+    from common import state_of_the_union  # It imports the package, which the measuring processes must not do yet.
+
+    from gensim_stlda import tuning
+
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("name", choices=[name for name in vars(tuning) if name.isupper()], metavar="NAME")
     parser.add_argument("values", nargs="+", type=ast.literal_eval, metavar="VALUE")
