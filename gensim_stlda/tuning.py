@@ -147,9 +147,10 @@ THEME_GAIN = 150
 THEME_GAIN_PER_TOKEN = 0.4
 # A merge may lose this many times what the theme has gained so far, since a theme usually goes on.
 THEME_PAYOFF = 4
-# Topics within this squared Hellinger distance are duplicates. Copies of a planted theme were 0.06 to 0.21 apart,
-# and the nearest topics that were candidates on news and tweets 0.4 or more.
-DUPLICATE_DISTANCE = 0.3
+# Topics within these squared Hellinger distances are duplicates, and similar. Two topics on one planted theme were 0.06
+# to 0.21 apart, but so were related topics on health tweets, where merging those freely cost 5% in prediction.
+DUPLICATE_DISTANCE = 0.08
+SIMILAR_DISTANCE = 0.3
 # That distance is estimated on this many common words, for this many topics: the unused, then the smallest.
 COMPARED_WORDS = 1024
 COMPARED_TOPICS = 64

@@ -62,15 +62,15 @@ def _is_worth_searching(window: Window) -> bool:
 def _room_for_theme(state: State, theme: ThemeFinder, born: list[int]) -> Merge | None:
     window, (words, _, holders) = state.window, theme.group_words()
     _note_sighting(state, words[(-holders).argsort(kind="stable")[: tuning.THEME_TOP_WORDS]])
-    gain, free = theme.gain * window.sightings, None
+    gain, abandoned = theme.gain * window.sightings, None
     if window.sightings >= tuning.THEME_SIGHTINGS:  # It is no passing story.
-        free, window.sightings = abandoned_topics(state), 0
-        free[window.host] |= window.host_use < tuning.HOST_ABANDONED_BELOW
+        abandoned, window.sightings = abandoned_topics(state), 0
+        abandoned[window.host] |= window.host_use < tuning.HOST_ABANDONED_BELOW
     elif window.sightings > 1:
         window.wait = 0
-    if gain <= window.bar and theme.share <= tuning.MOVED_ON_SHARE and (free is None or not free.any()):
+    if gain <= window.bar and theme.share <= tuning.MOVED_ON_SHARE and abandoned is None:
         return None
-    merge = cheapest_merge(state, born, gain, theme.share, free)
+    merge = cheapest_merge(state, born, gain, theme.share, abandoned)
     if merge is None:
         window.bar = max(window.bar, tuning.BAR_OVER_GAIN * theme.gain)
     return merge

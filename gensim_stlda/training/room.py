@@ -14,12 +14,13 @@ class Merge(NamedTuple):
 
 
 def cheapest_merge(
-    state: State, barred: list[int], gain: float = 0, share: float = 0, free: np.ndarray | None = None
+    state: State, barred: list[int], gain: float = 0, share: float = 0, abandoned: np.ndarray | None = None
 ) -> Merge | None:
     """Of the topics that may go, the one that loses least by joining the nearest larger topic.
 
-    A duplicate may always go, and so may a topic that is marked `free`. An unused one must be worth less than the
-    theme, which has this `gain` and `share` of the window. A flood, which has no gain, may take a dead one.
+    A duplicate may always go. One that is similar to another, or unused, must be worth less than the theme, which has
+    this `gain` and `share` of the window. A theme that persists names the `abandoned` topics, and may take those or a
+    similar one at any cost. A flood, which has no gain, may take a dead one.
     """
     tokens = state.topic_tokens + tuning.EMPTY_TOPIC_TOKENS
     long_run, recent = _shares(tokens), _shares(state.recent_tokens)
@@ -28,7 +29,8 @@ def cheapest_merge(
     is_quiet = recent < tuning.UNUSED_BELOW * (1 - share) * long_run
     is_fading = _shares(state.usage) < tuning.FADING_BELOW * long_run
     is_unused = is_dead | (is_quiet & is_fading) | (share > tuning.MOVED_ON_SHARE)
-    free = is_dead & (not gain) if free is None else free
+    persists = abandoned is not None
+    free = is_dead & (not gain) if abandoned is None else abandoned
 
     order = np.lexsort((tokens, ~is_unused, ~free))
     topics = np.delete(order, np.argsort(order)[barred])[: tuning.COMPARED_TOPICS]
@@ -39,8 +41,9 @@ def cheapest_merge(
     # The log-likelihood that is lost by merging topics of a and b tokens. It is exact at distances of 0 and 1.
     a, b = tokens[topics], tokens[heirs]
     costs = distances * (a * np.log1p(b / a) + b * np.log1p(a / b))
-    allowed = is_unused[topics] & (costs < tuning.THEME_PAYOFF * gain)
-    allowed |= (free[topics] & np.isfinite(costs)) | (distances < tuning.DUPLICATE_DISTANCE)
+    is_similar = distances < tuning.SIMILAR_DISTANCE
+    allowed = (is_unused[topics] | is_similar) & (costs < tuning.THEME_PAYOFF * gain)
+    allowed |= (free[topics] & np.isfinite(costs)) | (is_similar & persists) | (distances < tuning.DUPLICATE_DISTANCE)
     if not allowed.any():
         return None
     best = np.where(allowed, costs, np.inf).argmin()
