@@ -1,22 +1,29 @@
 """Every tuned number, with its reason and the measurement behind it.
 
 The compiled engine copies its numbers once, when it is imported. `python tests/benchmarks/tuning.py NAME VALUE...`
-measures other values.
+measures other values. Unless a comment says otherwise, figures are from that script: held-out perplexity, and perhaps
+NPMI, on the State of the Union at 80 topics, as a mean of two seeds, which differ by about 1%. A number with no figure
+was set by hand and has not been varied alone.
 """
 
 # The step size. Document t weighs about (t + delay)^power in a word's running mean: see `Tables.tick`.
 
 # A higher power forgets early, badly assigned documents sooner, and averages over fewer of the later ones.
+# 1, 3.5 and 8 give 2,251, 2,320 and 2,562, with an NPMI of .153, .160 and .142.
 STEP_POWER_ONLY_PASS = 3.5
-# Of several passes, the early ones search and the last one averages.
+# Of several passes, the early ones search and the last one averages. In three passes, early powers from 3.5 to 16
+# are within 1.2% of each other, and a last power of 8 is 2% worse than 0.5 or 2.
 STEP_POWER_EARLY_PASS = 8
 STEP_POWER_LAST_PASS = 2
 # The delay is this many documents, plus as many as hold this many word types. It damps the first steps.
+# In one pass, 0, 6,000 and 30,000 word types give 2,379, 2,320 and 2,356, and 0 documents 2,341.
 STEP_DELAY_DOCUMENTS = 20
 STEP_DELAY_WORD_TYPES = 6000
-# The age t stops at this many times the corpus, or the steps of further passes would shrink until the topics froze.
+# The age t stops at this many times the corpus, so that the steps of further passes stop shrinking. Ten passes are no
+# worse without it: 1,914 against 1,916.
 MAX_REVISITS = 3.5
 # In a single pass, a topic whose recent share is below this part of its long-run share begins to keep its old words.
+# 0, 0.5 and 1 give 2,415, 2,320 and 2,283, but 1 costs .01 of NMI on shuffled Stack Overflow titles.
 DORMANT_BELOW = 0.5
 # The mean size of a document, which sets the delay and α, is a running mean over this many.
 MEAN_SIZE_DOCUMENTS = 10_000
@@ -36,6 +43,7 @@ HUGE_DOCUMENT = 1000
 # alpha="auto" and eta="auto".
 
 # α's total is SCALE * size^SIZE_POWER * K^TOPICS_POWER, for documents of that mean size in word types.
+# In one pass, scales of 0.2, 0.4 and 0.8 give 2,340, 2,320 and 2,362.
 ALPHA_SCALE = 0.4
 ALPHA_SIZE_POWER = 0.28
 ALPHA_TOPICS_POWER = 0.25
@@ -45,6 +53,7 @@ ALPHA_BY_USAGE = 0.8
 # α is rounded to steps of 4%, so that the copula can reuse its tables.
 ALPHA_STEPS_PER_DOUBLING = 16
 # Words are learned under a smaller, flatter α, for sharper topics. Its total is sqrt(K size) / DIVISOR, or MIN.
+# In three passes, 0.5, 1 and 3 for MIN give an NPMI of .191, .193 and .189, and perplexities within 1%.
 LEARNING_ALPHA_DIVISOR = 40
 LEARNING_ALPHA_MIN = 1.0
 LEARNING_ALPHA_BY_USAGE = 0.5
@@ -53,6 +62,7 @@ MIN_ALPHA_INTERVAL = 32
 MAX_ALPHA_INTERVAL = 2048
 USAGE_KEPT = 0.3
 # A word's η, summed over the topics, is AUTO_ETA plus AUTO_ETA_PER_COUNT for each occurrence. Very few topics get less.
+# Three passes hardly notice either: 0.5 to 5, and 0.001 to 0.05, stay within about 1%.
 AUTO_ETA = 1.5
 AUTO_ETA_PER_COUNT = 0.015
 MAX_AUTO_ETA_PER_TOPIC = 0.25
@@ -60,9 +70,10 @@ MAX_AUTO_ETA_PER_TOPIC = 0.25
 # Sweeps. A document's size is its number of word types.
 
 # A short document is sampled afresh. A long one converges in fewer Gibbs sweeps, after one more of CVB0.
+# With no short documents, 40 passes over Stack Overflow titles match their tags at an NMI of .58, against .63.
 SHORT_DOCUMENT = 14
 LONG_DOCUMENT = 128
-# Gibbs sweeps in learning, from a cold start and after CVB0 sweeps.
+# Gibbs sweeps in learning, from a cold start and after CVB0 sweeps. In three passes, 2 to 5 cold ones are within 1%.
 GIBBS_SWEEPS = 3
 WARM_GIBBS_SWEEPS = 2
 # CVB0 sweeps in `inference`, and for a document up to the given size.
@@ -77,6 +88,7 @@ PREDICT_SWEEPS = 3
 # Young topics.
 
 # Until each topic has had this many documents, one random topic gets this share of a document's length as extra prior.
+# Without it, one pass is no worse here, but 1.5% worse on NIPS papers and 1.9% on health tweets, with one seed.
 SYMMETRY_DOCUMENTS_PER_TOPIC = 2
 SYMMETRY_PULL = 0.5
 # Until each has had this many, the topics are mostly noise, and the link's say in learning is scaled down.
@@ -122,8 +134,8 @@ ENTRIES_PER_THREAD = 1024
 # Smaller jobs keep the GIL, since taking it back from a busy thread can cost more than they do.
 ENTRIES_WORTH_THE_GIL = 2000
 
-# New themes and floods, in a single pass. "Sorted" figures are the NMI with the labels after one pass over documents
-# sorted by label, as a mean of four seeds: Reuters-21578 at 40 topics, then Stack Overflow titles at 20.
+# New themes and floods, in a single pass. "Sorted" figures are the NMI with the labels after one pass over
+# Reuters-21578, sorted by label, at 40 topics, as a mean of four seeds. Compare them only within a comment.
 
 # The documents between two stops of the engine, and the most entries of theirs that are kept for the search.
 WINDOW_DOCUMENTS = 128
@@ -134,9 +146,10 @@ WINDOWS_BETWEEN_STOPS = 8
 THEME_WARM_UP = 500
 # After a search that changes nothing, this many windows go unsearched, unless their surprise or repeats
 # change by this much, in logarithms.
-QUIET_WINDOWS = 3
+QUIET_WINDOWS = 7
 NOTABLE_CHANGE = 0.25
 # The share μ of a document that a new topic is tried with, the steps of EM, and the groups tried in one window.
+# Sorted: .43, .49 and .47 for μ of 0.3, 0.5 and 0.8, and .50 for both 4 steps and 6.
 THEME_MIXTURE_SHARE = 0.5
 THEME_STEPS = 4
 THEMES_PER_WINDOW = 3
@@ -146,9 +159,10 @@ THEME_DOCUMENTS = 6
 THEME_GAIN = 150
 THEME_GAIN_PER_TOKEN = 0.4
 # A merge may lose this many times what the theme has gained so far, since a theme usually goes on.
+# Sorted: .44, .50 and .54 for 1, 2 and 4.
 THEME_PAYOFF = 4
 # Topics within these squared Hellinger distances are duplicates, and similar. Two topics on one planted theme were 0.06
-# to 0.21 apart, but so were related topics on health tweets, where merging those freely cost 5% in prediction.
+# to 0.21 apart, but so were related topics on health tweets, such as mental health and insurance.
 DUPLICATE_DISTANCE = 0.08
 SIMILAR_DISTANCE = 0.3
 # That distance is estimated on this many common words, for this many topics: the unused, then the smallest.
@@ -170,6 +184,7 @@ MOVED_ON_SHARE = 0.7
 THEME_SIGHTINGS = 4
 THEME_TOP_WORDS = 8
 # Looking for room is the costly step. After a failure it waits for this much more gain, a bar that each search lowers.
+# Sorted: .53, against .56 with no bar.
 BAR_OVER_GAIN = 1.5
 BAR_KEPT = 0.95
 # Documents are copies if they have this share of their words in common. So many floods are remembered.

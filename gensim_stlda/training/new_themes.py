@@ -40,7 +40,7 @@ def search_window(state: State) -> None:
         else:
             _empty(state, merge)
             _record(state, merge.emptied, parent=int(edits.take_latest(state, words, counts, merge.emptied).argmax()))
-            state.usage[merge.emptied] = group.share * state.usage.sum()
+            state.usage[merge.emptied] = state.usage.mean()
             born.append(merge.emptied)
         if is_flood:
             state.add_flood(_copied_words(group))
