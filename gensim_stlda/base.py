@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from copy import copy
 from typing import Any, Literal, Self
 
@@ -10,7 +10,8 @@ import numpy as np
 from gensim import utils
 from gensim.models import LdaModel
 
-from . import drift, posterior
+from . import drift, posterior, tuning
+from .analysis import similarity
 from .analysis.labels import CANDIDATES_PER_WORD, distinctive_words, without_repeats
 from .analysis.summary import summary_html
 from .compat import convert
@@ -18,14 +19,15 @@ from .compat.reads import LdaReads
 from .data.corpus import Bow, Corpus, KeyList, as_corpus, count_documents, say_what_was_learned
 from .data.progress import with_progress
 from .data.vocabulary import Vocabulary
-from .limits import MAX_WORKERS, check_whole, max_terms
+from .limits import MAX_TOPICS, MAX_WORKERS, check_whole, max_terms
 from .recorder import Recorder, blank_outputs
 from .saving.records import Record
-from .state import State
+from .state import State, regrouping
 from .state.history import Reseed
 from .state.passes import ONLY_PASS
 from .state.priors import is_auto
 from .state.settings import Dependency, Settings
+from .state.steering import Steering, warn_of_unknown_seeds
 from .trace import Step, Trace
 from .training import cluster
 from .training.callbacks import PassReporter
@@ -33,6 +35,7 @@ from .training.learning import learn as learn_chunk
 from .training.opening import Opened, Opening, Passes, Priors
 from .training.passes import Training
 from .training.signals import uninterrupted
+from .training.splitting import split_topic
 
 
 class StreamModel(LdaReads):
@@ -48,6 +51,7 @@ class StreamModel(LdaReads):
     :param word_dependency: How far the topics follow recent word use, from 0 to below 1, or `"auto"`. With both
         dependencies at 0 the model is plain online LDA.
     :param half_life: The documents after which the long-run topics have half forgotten one. None sets no horizon.
+    :param seed_words: A dict of names to lists of words. The first topics gather these themes, and carry these names.
     :param keys: One key for each document of `corpus`, such as its author. A document depends on the previous one
         with the same key.
     :param max_keys: How many keys are remembered, by default as many as fit in 1 GiB. The least recently used go first.
@@ -93,6 +97,7 @@ class StreamModel(LdaReads):
         topic_dependency: Dependency = "auto",
         word_dependency: Dependency = "auto",
         half_life: float | None = None,
+        seed_words: Mapping[str, Iterable[str]] | None = None,
         keys: KeyList = None,
         max_keys: int | None = None,
         reseeding: bool = True,
@@ -127,6 +132,9 @@ class StreamModel(LdaReads):
         )
         vocabulary = Vocabulary(id2word, max_terms(settings.num_topics))
         super().__init__(State(settings, alpha, eta, None if id2word is None else vocabulary.size()), vocabulary)
+        if seed_words is not None:
+            most = settings.num_topics if self._open_priors is None else MAX_TOPICS - 1
+            self._alignment.state.steer(Steering.of(seed_words, most).for_vocabulary(vocabulary))
 
         if corpus is None and keys is not None:
             raise ValueError("keys go with a corpus. Pass them to update() with the documents")
@@ -134,6 +142,7 @@ class StreamModel(LdaReads):
             start = time.perf_counter()
             self.update(corpus, keys=keys, progress=progress)
             self.add_lifecycle_event("created", msg=f"trained {self} in {time.perf_counter() - start:.2f}s")
+        warn_of_unknown_seeds(self._alignment.state.steering, vocabulary)
 
     @classmethod
     def from_lda(cls, lda: LdaModel, **options: Any) -> Self:
@@ -307,8 +316,13 @@ class StreamModel(LdaReads):
         )
 
     def topic_labels(self, topn: int = 3) -> list[str]:
-        """A short label for each topic, such as `"7: ebola, liberia, outbreak"`, from :meth:`topic_words`."""
-        return [f"{topic}: {', '.join(words)}".rstrip(": ") for topic, words in enumerate(self.topic_words(topn))]
+        """A short label for each topic, such as `"7: ebola, liberia, outbreak"`, from :meth:`topic_words`.
+
+        A topic that has a name shows that instead, as in `"7: Ebola"`.
+        """
+        with self._lock:
+            texts = dict(enumerate(map(", ".join, self.topic_words(topn)))) | self.topic_names
+            return [f"{topic}: {texts[topic]}" if texts[topic] else str(topic) for topic in range(self.num_topics)]
 
     def topic_words(self, topn: int = 10) -> list[list[str]]:
         """Each topic's words that are both common in it and rare outside it, the most telling first.
@@ -326,7 +340,9 @@ class StreamModel(LdaReads):
         with self._lock:
             size = f"{self.num_topics:,} topics, {self.num_terms:,} words, {self.num_updates:,} documents"
             tokens = self._alignment.current().topic_tokens
-            return summary_html(type(self).__name__, size, tokens, self.topic_words(8), self.stability)
+            return summary_html(
+                type(self).__name__, size, tokens, self.topic_words(8), self.stability, self.topic_names
+            )
 
     @property
     def reseeds(self) -> list[Reseed]:
@@ -346,6 +362,63 @@ class StreamModel(LdaReads):
         """
         with self._lock:
             return drift.topic_history(self._alignment.current(), self._alignment.vocabulary, topic, topn)
+
+    # Steering
+
+    @property
+    def topic_names(self) -> dict[int, str]:
+        """The topics that have names, from `seed_words` or `rename_topics`. Reseeding leaves them alone."""
+        return dict(self._alignment.state.steering.names)
+
+    def rename_topics(self, names: Mapping[int, str | None]) -> None:
+        """Give these topics names, which show wherever labels do. None takes a name away."""
+        self._check_chosen()
+        with self._lock:
+            state = self._alignment.state
+            state.steer(state.steering.renamed(names, state.num_topics))
+            self._alignment.hold(state, self._alignment.numbering)  # A renumbered copy would have the old names.
+
+    def topic_distances(self) -> np.ndarray:
+        """The distance between each pair of topics, from 0 for the same words to 1 for none in common."""
+        with self._lock:
+            state = self._alignment.current()
+            return similarity.topic_distances(state.word_counts, state.long_run[:, : state.num_topics])
+
+    def suggest_merges(self, max_distance: float = tuning.MERGE_DISTANCE) -> list[list[int]]:
+        """Groups of topics that say nearly the same, the most alike first. `merge_topics` takes one group, or all.
+
+        They are the branches of `plots.topic_tree` that join below `max_distance`.
+        """
+        return similarity.close_groups(self.topic_distances(), max_distance)
+
+    def merge_topics(self, topics: Iterable[int] | Iterable[Iterable[int]]) -> Self:
+        """A new model in which these topics are one, or in which each of these lists of topics is.
+
+        A merged topic takes the lowest of its numbers, and the first of its names. The rest keep their order.
+        """
+        self._check_chosen()
+        twin, groups = copy(self), regrouping.merge_groups(topics, self.num_topics)
+        return self._regrouped(twin, regrouping.merged(twin.alignment.state, groups), groups)
+
+    def split_topic(self, topic: int, corpus: Corpus) -> Self:
+        """A new model in which this topic is two, as the corpus's documents about it divide. It does not learn them.
+
+        The half that has the topic's seed words, or else the larger, keeps its number and name. The other is last.
+        """
+        self._check_chosen()
+        twin, topic = copy(self), check_whole("topic", topic, 0, self.num_topics - 1)
+        state = split_topic(twin.alignment, topic, twin._chunks(as_corpus(corpus)), self.workers)
+        return self._regrouped(twin, state, regrouping.split_groups(topic, self.num_topics))
+
+    def _regrouped(self, twin: Self, state: State, groups: regrouping.Groups) -> Self:
+        """Give a copy of this model a state whose topics are these groups of its own."""
+        rows, twin._client = twin.alignment, self._client
+        if (stability := twin.stability) is not None:
+            tokens = rows.state.topic_tokens + tuning.EMPTY_TOPIC_TOKENS
+            twin._stability = np.array([np.average(stability[group], weights=tokens[group]) for group in groups])
+        rows.hold(state, rows.numbering)
+        rows.vocabulary.max_terms = state.max_terms
+        return twin
 
     # Saving
 

@@ -190,3 +190,36 @@ BAR_KEPT = 0.95
 # Documents are copies if they have this share of their words in common. So many floods are remembered.
 FLOOD_OVERLAP = 0.7
 MAX_FLOODS = 4
+
+# Steering. The seeds' figures are for coffee, gold, sugar and shipping in 5,000 Reuters articles, at 15 topics.
+
+# How much a document's density of seed words favours their topic. In one pass the gold topic gathers 77% of its
+# articles at 50, and 84% at 150. But a planted topic in mixed documents is then recovered to 0.83, against 0.91.
+SEED_BOOST = 100
+# The part of a seed's tokens that its topic must hold. The rest are free for the word's other senses. 0.8 does as well.
+SEED_KEPT = 0.6
+# Seeded topics open to documents without seeds over this many. Open from the start, they took a second planted theme in
+# 8 of 12 single passes, against 1 at 30 and none at 100. At 100 they gather up to 6 points fewer of their articles.
+SEED_DOCUMENTS_PER_TOPIC = 50
+# The share of a topic that each seed should keep. More keeps topics purer: 43% of the sugar topic's labelled articles
+# are on sugar at 0.008, and 70% at 0.02. But they then miss documents that have no seed: seeded with "wheat" alone, a
+# topic gathers 90% of the articles on grain at 0.008, and 73% at 0.03.
+SEED_SHARE = 0.02
+SEED_MAX_SHARE = 0.08
+# A cluster of the search becomes a seeded topic if the seeds have this part of that share in it. Seeded with "commit"
+# and "branch", a topic then gathers 92% of Stack Overflow's titles on Subversion, and otherwise 16%.
+SEED_CLAIM = 0.25
+# Topics are compared by the cosine of their counts to this power. Its average precision for pairs of topics with the
+# same commonest label, over five labelled models, is 0.37, against 0.27 at 0.5 (Hellinger). At 1 the top word decides.
+SIMILARITY_POWER = 0.75
+SIMILARITY_WORDS = 2**14
+# In those models, 9 of the 11 pairs that are closer than this have the same label.
+MERGE_DISTANCE = 0.35
+# A split is searched for in this many word types. These three are judgements.
+SPLIT_ENTRIES = 2**17
+# The search counts a word as present or absent, so a word that is mostly another topic's must be left out.
+SPLIT_LEAST_TOKENS = 0.3
+# Tokens added to each word, so that one which was seen once, or never, is divided about as the whole topic is.
+SPLIT_PRIOR_TOKENS = 0.5
+# Clustering left under this share in one half for 3 of the first 14 topics of the UN debates.
+SPLIT_LEAST_SHARE = 0.1

@@ -306,3 +306,12 @@ def test_dask_knows_a_states_size():
 
     state = StreamingLdaModel(num_topics=64, id2word={i: str(i) for i in range(10_000)}).alignment.state
     assert sizeof(state) == pytest.approx(2 * 4 * 64 * 10_000, rel=0.2)
+
+
+@pytest.mark.parametrize("passes", ["auto", 1])
+def test_seed_words_steer_the_workers(train, corpus, stream, passes):
+    theme = stream.topics[5]
+    seeds = [stream.id2word[i] for i in np.argsort(-(theme**2) / stream.topics.sum(axis=0))[:3]]
+    model = train(cut(corpus), passes=passes, seed_words={"five": seeds})
+    assert np.minimum(model.get_topics()[0], theme).sum() > 0.75
+    assert model.topic_names == {0: "five"}

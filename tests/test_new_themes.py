@@ -153,7 +153,7 @@ def test_more_of_an_old_theme_is_not_a_new_one():
     assert model.reseeds == []
 
 
-@pytest.mark.parametrize("options", [{"reseeding": False}, {"word_dependency": 0}, {"eta": np.full((10, TERMS), 0.01)}])
+@pytest.mark.parametrize("options", [{"reseeding": False}, {"word_dependency": 0}])
 def test_reseeding_can_be_off(options):
     model = StreamingLdaModel(joined(in_turn(), copies(1000)), 10, WORDS, passes=1, random_state=0, **options)
     assert not model.reseeds

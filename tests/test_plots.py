@@ -37,6 +37,7 @@ def drawings(num_topics):
         "word_drift": lambda ax: plots.word_drift(model, topic, 5, ax=ax),
         "topic_history": lambda ax: plots.topic_history(model, topic, ax=ax),
         "transitions": lambda ax: plots.transitions(TmLdaModel(model, corpus), ax=ax),
+        "topic_tree": lambda ax: plots.topic_tree(model, ax=ax),
         "roc": lambda ax: plots.roc({MARKUP: curve}, ax),
         "perplexity": lambda ax: plots.perplexity({MARKUP: evaluation.stream_perplexity(model, corpus[:50])}, ax),
     }
@@ -139,3 +140,15 @@ def test_the_timeline_marks_segments_and_bins_long_traces():
     assert len(plots.dependency(trace).lines[0].get_xdata()) <= 300
     with pytest.raises(ValueError, match="has that key"):
         plots.dependency(trace, key="c")
+
+
+def test_the_tree_marks_the_suggested_merges_and_shows_names():
+    model = StreamingLdaModel(num_topics=3, id2word={0: "a", 1: "b", 2: "c"})
+    model.state.sstats = [[9, 1, 0], [0, 0, 5], [8, 2, 0]]
+    model.rename_topics({2: "twin"})
+    ax = plots.topic_tree(model)
+    assert [label.get_text() for label in ax.get_yticklabels()] == ["1: c", "0: a, b", "2: twin"]
+    close, far, _ = ax.lines
+    assert (list(close.get_ydata()), max(far.get_xdata())) == ([1, 1, 2, 2], 1)
+    assert close.get_color() != far.get_color()
+    assert plots.top_words(model, 2).get_title("left") == "Topic 2 (twin)"

@@ -9,14 +9,21 @@ LEFT = "style='text-align:left'"
 
 
 def summary_html(
-    title: str, size: str, tokens: np.ndarray, words: list[list[str]], stability: np.ndarray | None
+    title: str,
+    size: str,
+    tokens: np.ndarray,
+    words: list[list[str]],
+    stability: np.ndarray | None,
+    names: dict[int, str],
 ) -> str:
-    """A table of the largest topics, given each one's tokens, words and perhaps stability."""
+    """A table of the largest topics, given each one's tokens, words, and perhaps stability and name."""
     html = f"<p><b>{escape(title)}</b>: {size}</p>"
     if not tokens.any():
         return f"{html}<p>It has learned nothing yet. Call <code>update(corpus)</code>.</p>"
     shares = tokens / tokens.sum()
     columns = {"topic": list(map(str, range(len(tokens)))), "share": [f"{share:.1%}" for share in shares]}
+    if names:
+        columns["name"] = [_text(names.get(topic, "")) for topic in range(len(tokens))]
     if stability is not None:
         columns["stability"] = [f"{value:.2f}" for value in stability]
     html += f"<table><tr>{''.join(f'<th>{name}</th>' for name in columns)}<th {LEFT}>distinctive words</th></tr>"

@@ -7,6 +7,9 @@ import numpy as np
 from gensim.models import LdaModel
 from gensim.utils import FakeDict
 
+from ..data.learner import Learner
+from ..state.steering import Steering, warn_of_unknown_seeds
+
 CARRIED_OVER = (
     *("chunksize", "passes", "update_every", "decay", "offset", "eval_every", "iterations", "gamma_threshold"),
     *("minimum_probability", "minimum_phi_value", "per_word_topics", "dtype"),
@@ -31,7 +34,7 @@ def from_lda(cls: Any, lda: LdaModel, options: dict[str, Any]) -> Any:
     if settings.pop("num_topics", num_topics) != num_topics:
         raise ValueError(f"the LdaModel has {num_topics} topics, and from_lda cannot change their number")
     corpus, keys, progress = settings.pop("corpus", None), settings.pop("keys", None), settings.pop("progress", False)
-    id2word = settings.pop("id2word", None)
+    id2word, seed_words = settings.pop("id2word", None), settings.pop("seed_words", None)
 
     # The dictionary may have grown since the LdaModel was made, so it joins last.
     model = cls(num_topics=num_topics, id2word=FakeDict(terms), **settings)
@@ -40,10 +43,15 @@ def from_lda(cls: Any, lda: LdaModel, options: dict[str, Any]) -> Any:
     model.id2word = None if isinstance(lda.id2word, FakeDict) else lda.id2word
     if id2word is not None:
         model.id2word = id2word
+    steering = lda.alignment.state.steering if isinstance(lda, Learner) else Steering()
+    if seed_words is not None:
+        steering = Steering.of(seed_words, num_topics)
+    model.alignment.for_editing().steer(steering.for_vocabulary(model.alignment.vocabulary))
     model.lifecycle_events = list(getattr(lda, "lifecycle_events", None) or ())
     model.add_lifecycle_event("created", msg=f"converted a {type(lda).__name__} to {model}")
     if corpus is not None:
         model.update(corpus, passes=options.get("passes"), keys=keys, progress=progress)
+    warn_of_unknown_seeds(steering, model.alignment.vocabulary)
     return model
 
 

@@ -8,6 +8,7 @@ from .comparisons import effects
 from .curves import perplexity, roc
 from .matrices import topic_history, transitions
 from .timelines import bursts, dependency, events, prevalence
+from .tree import topic_tree
 from .words import top_words, word_drift
 
 __all__ = [
@@ -21,6 +22,7 @@ __all__ = [
     "roc",
     "top_words",
     "topic_history",
+    "topic_tree",
     "transitions",
     "word_drift",
 ]

@@ -22,11 +22,14 @@ def top_words(model: Any, topics: Any = None, topn: int = 8, ax: "Axes | None" =
     if topics is None:
         topics = np.argsort(-tokens, kind="stable")[: rows_that_fit(ax)]
     chosen = check_topics(topics, model.num_topics)
+    given = getattr(model, "topic_names", {})
+    heads = [f"{topic} ({given[topic]})" if topic in given else str(topic) for topic in chosen]
     if not np.iterable(topics):
         ax = _bars(ax, model.show_topic(chosen[0], topn), 5, "probability")
-        title(ax, f"Topic {chosen[0]}")
+        title(ax, f"Topic {heads[0]}")
         return ax
-    names = [f"{topic}: {' '.join(str(word) for word, _ in model.show_topic(topic, topn))}" for topic in chosen]
+    words = (" ".join(str(word) for word, _ in model.show_topic(topic, topn)) for topic in chosen)
+    names = list(map(": ".join, zip(heads, words, strict=True)))
     return _bars(ax, list(zip(names, tokens[chosen] / (tokens.sum() or 1), strict=True)), 9, "share of the tokens")
 
 

@@ -27,6 +27,7 @@ from .arrays import (
 )
 from .history import TOP_WORDS, History, Reseed, period_dtype
 from .settings import Settings
+from .steering import Steering
 from .window import Window
 
 logger = logging.getLogger(__name__)
@@ -50,6 +51,7 @@ class State:
         self.dormancy = np.zeros(width, np.float32)
         self.window, self.history = Window(), History()
         self.reseeds: list[Reseed] = []
+        self.steering = Steering()
         self.new_eta = 0.0
         self._allocate(1)
         self.set_eta(eta, num_terms)
@@ -74,8 +76,30 @@ class State:
 
     @property
     def reseeding(self) -> bool:
-        """Whether a single pass watches for new themes and floods. Topics that the user seeded stay as they are."""
-        return self.settings.reseeds and self.num_topics > 1 and not len(self.seeds)
+        """Whether a single pass watches for new themes and floods."""
+        return self.settings.reseeds and self.num_topics > 1
+
+    @property
+    def is_steered(self) -> np.ndarray:
+        """Whether the user has named or seeded each topic. Such a topic is never given another theme."""
+        steered = self.totals[SEEDED, : self.num_topics] > 0
+        steered[[*self.steering.names, *self.steering.seeded_topics]] = True
+        return steered
+
+    def steer(self, steering: Steering) -> None:
+        """Take these names and seed words. The engine is made anew."""
+        self._engine, self.steering, self._seeds_found_in = None, steering, (None, 0)
+
+    _seeds_found_in: tuple[Any, int] = (None, 0)  # A numbering, and its size then.
+
+    def find_seed_words(self, numbering: Any) -> None:
+        """Look the seed words up in the numbering that the rows follow, which may have gained some of them."""
+        known, size = self._seeds_found_in
+        if self.steering.seeds and numbering is not None and (numbering is not known or len(numbering) != size):
+            size, found = len(numbering), self.steering.found_in(numbering)
+            if found != self.steering:
+                self.steer(found)
+            self._seeds_found_in = numbering, size
 
     def mark(self) -> tuple:
         """A cheap value that changes whenever the topics do: learning moves the clock, and an edit recounts."""
@@ -271,6 +295,7 @@ class State:
         new_ids = np.full(self.terms + 1, -1)
         new_ids[old] = new
         state.history, state.window = self.history.renumbered(new_ids), self.window.renumbered(new_ids)
+        state.steer(self.steering.renumbered(old_ids))
         state.recount(terms)
         return state
 
@@ -394,6 +419,7 @@ class State:
             "window": self.window.values(),
             "history": (self.history.start, self.history.span),
             "reseeds": [tuple(event) for event in self.reseeds],
+            "steering": self.steering.to_record(),
         }
         return values | {"settings": asdict(self.settings), "slots": slots}, arrays
 
@@ -421,6 +447,7 @@ class State:
         window = checked(arrays, "window", state.window.occurrences, len(arrays["window"]))
         state.window = Window(**values.get("window", {})).fill(window)
         state.reseeds = [Reseed(*event) for event in values["reseeds"]]
+        state.steering = Steering.from_record(values.get("steering", {}))
         if not (state.clock["count_unit"][0] > 0 and state.clock["weight_unit"][0] > 0):
             raise ValueError("the clock's units are not positive")
         return state

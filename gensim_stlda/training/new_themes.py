@@ -31,10 +31,13 @@ def search_window(state: State) -> None:
         if group.documents < tuning.THEME_DOCUMENTS or group.gain < least_gain:
             return
         is_flood = _is_flood(group)
+        words, counts, holders = group.group_words()
+        if not is_flood and (seeded := state.steering.topic_of(words[2 * holders > group.documents])) is not None:
+            edits.take_latest(state, words, counts, seeded)  # The theme has its topic already.
+            continue
         merge = cheapest_merge(state, born) if is_flood else _room_for_theme(state, group, born)
         if merge is None and not is_flood:
             return
-        words, counts, _holders = group.group_words()
         if merge is None:
             edits.take_latest(state, words, counts, None)
         else:
@@ -103,11 +106,12 @@ def _copied_words(flood: ThemeFinder) -> np.ndarray:
 def _confine(state: State, words: np.ndarray) -> None:
     """Merge the topics that a flood of these words has already taken over, as one at the start of a stream does."""
     held = state.counts_of(words) @ state.long_run[words, : state.num_topics]
-    taken = np.flatnonzero(held > tuning.FLOOD_OVERLAP * state.topic_tokens + tuning.EMPTY_TOPIC_TOKENS).tolist()
+    is_taken = held > tuning.FLOOD_OVERLAP * state.topic_tokens + tuning.EMPTY_TOPIC_TOKENS
+    taken = np.flatnonzero(is_taken & ~state.is_steered).tolist()
     for topic in taken[1:]:
         _empty(state, Merge(topic, taken[0]))
         _record(state, topic, parent=taken[0])
-    if taken:
+    if is_taken.any():
         state.add_flood(words)
 
 

@@ -51,8 +51,10 @@ class Opening:
             sample = Sample.draw(shuffled, documents, crew.random)
             if self.open_priors is not None and len(sample):
                 most = min(tuning.CHOICE_MAX_TOPICS, MAX_TABLE_CELLS // max(blank.terms, sample.words[-1] + 1))
-                settings = replace(blank.settings, num_topics=Agreements(sample, most, crew).best())
-                blank = State(settings, *self.open_priors, blank.terms or None)
+                steering = blank.steering  # Its themes need a topic each, and the other documents at least one.
+                size = Agreements(sample, most, crew).best(fewest=max(len(steering.seeded_topics) + 1, 2))
+                blank = State(replace(blank.settings, num_topics=size), *self.open_priors, blank.terms or None)
+                blank.steer(steering)
             if self.passes != "auto" or len(sample) < 2:
                 return self.skipped(blank)
             start = search(blank, sample, crew)

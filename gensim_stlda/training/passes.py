@@ -82,6 +82,7 @@ class Training:
             if not (spool.documents and opening.is_needed(rows.state)):
                 return opening.skipped(rows.state)
             blank = copy.deepcopy(rows.for_learning(spool.numbering))
+        blank.find_seed_words(spool.numbering)
         random = np.random.default_rng(blank.settings.seed)
         opened = opening(blank, spool.shuffled(random, chunk_entries(blank.num_topics)), spool.documents)
         with rows.lock:

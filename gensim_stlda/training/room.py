@@ -21,6 +21,7 @@ def cheapest_merge(
     A duplicate may always go. One that is similar to another, or unused, must be worth less than the theme, which has
     this `gain` and `share` of the window. A theme that persists names the `abandoned` topics, and may take those or a
     similar one at any cost. A flood, which has no gain, may take a dead one.
+    A topic that the user has named or seeded never goes, and is joined only by its duplicates.
     """
     tokens = state.topic_tokens + tuning.EMPTY_TOPIC_TOKENS
     long_run, recent = _shares(tokens), _shares(state.recent_tokens)
@@ -33,10 +34,14 @@ def cheapest_merge(
     free = is_dead & (not gain) if abandoned is None else abandoned
 
     order = np.lexsort((tokens, ~is_unused, ~free))
-    topics = np.delete(order, np.argsort(order)[barred])[: tuning.COMPARED_TOPICS]
+    is_steered = state.is_steered
+    topics = order[~(is_steered[order] | np.isin(order, barred))][: tuning.COMPARED_TOPICS]
+    if not len(topics):
+        return None
     distances = edits.distances(state, topics)
+    distances[is_steered & (distances >= tuning.DUPLICATE_DISTANCE)] = np.inf
     distances[np.arange(len(topics)), topics] = distances[:, barred] = np.inf
-    distances[(tokens[topics, None] > tokens) & ~free[topics, None]] = np.inf
+    distances[(tokens[topics, None] > tokens) & ~free[topics, None] & ~is_steered] = np.inf
     heirs, distances = distances.argmin(axis=1), distances.min(axis=1)
     # The log-likelihood that is lost by merging topics of a and b tokens. It is exact at distances of 0 and 1.
     a, b = tokens[topics], tokens[heirs]

@@ -64,6 +64,7 @@ include "links/link.pxi"
 # One document.
 include "inference/noise.pxi"
 include "inference/fit.pxi"
+include "inference/seed_words.pxi"
 include "inference/shortlist.pxi"
 include "inference/dependencies.pxi"
 include "inference/sweeps.pxi"

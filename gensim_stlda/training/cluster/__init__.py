@@ -43,6 +43,7 @@ def train(
         vocabulary = rows.vocabulary
         numbering = vocabulary.numbering()
         original = rows.for_learning(numbering)
+        original.find_seed_words(numbering)
         try:
             job.read(shards, shard_keys, original.num_topics, None if vocabulary.id2word is None else vocabulary.size())
             if not job.sizes[:, 1].any():

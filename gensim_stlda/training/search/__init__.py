@@ -13,6 +13,7 @@ from .clustering import Documents, consensus, recurrence
 from .crew import Crew
 from .mixtures import cluster_counts, refined
 from .sample import Sample
+from .seeding import Seeded
 
 __all__ = ["Agreements", "Crew", "Sample", "search"]
 
@@ -22,33 +23,24 @@ def search(state: State, sample: Sample, crew: Crew) -> Start | None:
     size = state.num_topics
     if len(sample) < tuning.SEARCH_DOCUMENTS_PER_TOPIC * size:
         return None
-    documents, blank = Documents(sample.counts, size, crew.random), state.renumbered(sample.words)
-    labels, runs = consensus(documents, size, crew)
-    anchors = _anchors(blank, sample)
-    if seeded := bool((anchors >= 0).any()):
-        labels = documents.steer(size, labels, anchors, crew.random)
-    stability = recurrence(labels, runs, size)
+    blank = state.renumbered(sample.words)
+    seeded = Seeded(blank, sample)
+    # A topic whose seed words have not occurred yet stays empty for them.
+    topics = np.setdiff1d(np.arange(size), np.setdiff1d(blank.steering.seeded_topics, seeded.anchors))
+    if not (clusters := len(topics)):
+        return None
+    documents = Documents(sample.counts, clusters, crew.random)
+    labels, runs = consensus(documents, clusters, crew)
+    if (is_anchor := seeded.anchors >= 0).any():
+        starts = seeded.starts(documents.of_sample(labels))
+        starts = np.where(starts < 0, -1, topics.searchsorted(starts))
+        labels = documents.steer(clusters, labels, starts, is_anchor, crew.random)
+    stability = np.bincount(topics, recurrence(labels, runs, clusters), size)
     # A document that shares no word with another has no cluster, and may go anywhere.
-    labels = documents.of_sample(np.where(labels < 0, crew.random.integers(size, size=len(labels)), labels))
-    mixed = refined(blank, sample, labels, crew, seeded)
+    labels = topics[documents.of_sample(np.where(labels < 0, crew.random.integers(clusters, size=len(labels)), labels))]
+    mixed = refined(blank, sample, labels, crew, must_mix=bool(blank.seeds.any()))
     counts = cluster_counts(sample.counts, labels, size) if mixed is None else mixed
     usage = np.bincount(labels, minlength=size) if mixed is None else counts.sum(axis=0)
     return Start(
         sample.words, counts, usage, len(sample), sample.counts.nnz / len(sample), mixed is not None, stability
     )
-
-
-def _anchors(blank: State, sample: Sample) -> np.ndarray:
-    """The seeded topic of each document that is richest in its seeds, and -1 for the rest."""
-    anchors, seeds = np.full(len(sample), -1), blank.seeds[:, : blank.num_topics]
-    topics = np.flatnonzero(seeds.any(axis=0))
-    if not len(topics):
-        return anchors
-    density = sample.counts[:, : len(seeds)] @ (seeds[:, topics] / seeds[:, topics].max(axis=0))
-    density /= np.sqrt(sample.counts.sum(axis=1))[:, None]
-    best = density.argmax(axis=1)
-    for column, topic in enumerate(topics):
-        own = np.where(best == column, density[:, column], 0)
-        if own.any():
-            anchors[own >= np.median(own[own > 0])] = topic
-    return anchors

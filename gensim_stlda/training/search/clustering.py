@@ -47,13 +47,18 @@ class Documents:
         largest = np.where(ranks < most, ranks, -1).astype(np.intc)[cells]
         return _annealed(self.matrix, _merged(self.matrix, largest, size), size, _cooling(), random)
 
-    def steer(self, size: int, labels: np.ndarray, anchors: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        """Give each document whose anchor is not -1 that cluster for good, and fit the other clusters around those."""
-        anchors = anchors[self.kept]
-        order, taken = np.argsort(anchors < 0, kind="stable"), np.unique(anchors[anchors >= 0])
-        matrix, free, pinned = self.matrix[order], np.setdiff1d(np.arange(size), taken), (anchors >= 0).sum()
+    def steer(
+        self, size: int, labels: np.ndarray, starts: np.ndarray, is_anchor: np.ndarray, random: np.random.Generator
+    ) -> np.ndarray:
+        """Move the sample's documents to their `starts`, unless -1, and fit the other clusters around those.
+
+        Anchors stay where they start.
+        """
+        starts, is_anchor = starts[self.kept], is_anchor[self.kept]
+        order, taken = np.argsort(~is_anchor, kind="stable"), np.unique(starts[starts >= 0])
+        matrix, free, pinned = self.matrix[order], np.setdiff1d(np.arange(size), taken), is_anchor.sum()
         # Before any merging, the anchored clusters draw in what belongs to them.
-        wide = np.where(anchors < 0, labels, size + taken.searchsorted(anchors)).astype(np.intc)[order]
+        wide = np.where(starts < 0, labels, size + taken.searchsorted(starts)).astype(np.intc)[order]
         wide = _annealed(matrix, wide, size + len(taken), _cooling(), random, pinned)
         labels = np.r_[np.full(size, -1), taken][wide].astype(np.intc)
         if len(free):

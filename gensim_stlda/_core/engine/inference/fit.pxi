@@ -74,6 +74,9 @@ cdef class Fit(TopicView):
     cdef lanes* all_counts
     cdef lanes* scores      # These two are for choosing the shortlist.
     cdef lanes* candidates
+    cdef lanes* seed_tokens  # And these three for seed words.
+    cdef lanes* seed_factors
+    cdef lanes* least_seeds
     # Rows over the shortlist.
     cdef lanes* shifts
     cdef lanes* prior
@@ -102,6 +105,7 @@ cdef class Fit(TopicView):
         self.all_shifts, self.shifts = self.rows.zeros(GRID * tables.width), self.rows.zeros(GRID * tables.width)
         self.all_prior, self.all_counts = self.new_row(), self.new_row()
         self.scores, self.candidates = self.new_row(), self.rows.zeros(tables.width + 1)
+        self.seed_tokens, self.seed_factors, self.least_seeds = self.new_row(), self.new_row(), self.new_row()
         self.prior, self.weights, self.counts = self.new_row(), self.new_row(), self.new_row()
         self.seed_odds, self.unseeded_scales, self.polished_weights = self.new_row(), self.new_row(), self.new_row()
 

@@ -17,6 +17,8 @@ cdef void assign_topics(Fit fit, Pass kind, long long visit, const lanes* learni
         prior[j] = learning_alpha[j] + larger(prior[j] - alpha[j], splat(0)) * trust
     fit.adopt_prior()
     cdef const lanes* odds = follow_seeds(fit) if fit.tables.num_seeded else fit.scales.of_counts
+    if fit.tables.num_seed_words:
+        odds = follow_seed_words(fit, odds, min(per_topic / tuning.SEED_DOCUMENTS_PER_TOPIC, 1))
     if per_topic < tuning.SYMMETRY_DOCUMENTS_PER_TOPIC:
         break_symmetry(fit, odds)
     cdef bint is_long = size > tuning.LONG_DOCUMENT

@@ -54,4 +54,6 @@ cdef void score_topics(Fit fit, lanes* scores) noexcept nogil:
 cdef void choose_topics(Fit fit) noexcept nogil:
     """The best first, since only the head of the list meets the recent table."""
     score_topics(fit, fit.scores)
+    if fit.tables.num_seed_words:
+        list_seeded_topics(fit, fit.scores)
     select_largest(fit.scores, fit.tables.width, fit.doc.width * LANES, fit.doc.topics, fit.candidates)

@@ -35,6 +35,11 @@ cdef struct Responsibilities:
     int width
 
 
+cdef struct SeedWord:
+    int id  # -1 while the dictionary lacks the word.
+    int topic
+
+
 cdef enum:  # The rows of `State.totals`.
     LONG_RUN_TOTALS, RECENT_TOTALS, SEED_TOTALS, USAGE
 
@@ -82,6 +87,8 @@ cdef class Tables:
     cdef lanes* long_run
     cdef lanes* recent
     cdef lanes* seeds  # A prior for each word and topic, if the user gave one.
+    cdef const SeedWord* seed_words  # Sorted by id.
+    cdef int num_seed_words
     cdef lanes* dormancy  # For each topic, from 0 if it is in use to 1 if it is not.
     cdef Word* words
     cdef double* totals  # Σ_v N[v, k], in count units.
@@ -99,7 +106,10 @@ cdef class Tables:
         cdef Clock[::1] clock = state.clock
         cdef unsigned char[::1] active = state.active
         cdef float[::1] dormancy = state.dormancy
-        self.arrays = long_run, recent, seeds, totals, words, clock, active, dormancy
+        cdef int[:, ::1] seed_words = state.steering.pairs(state.num_topics)
+        self.arrays = long_run, recent, seeds, totals, words, clock, active, dormancy, seed_words
+        self.num_seed_words = seed_words.shape[0]
+        self.seed_words = <SeedWord*>&seed_words[0, 0] if self.num_seed_words else NULL
         self.dormancy = <lanes*>&dormancy[0]
         self.num_topics, self.width = state.num_topics, long_run.shape[1] // LANES
         self.capacity, self.num_seeded = words.shape[0], seeds.shape[0]
