@@ -118,6 +118,16 @@ def test_options_reach_the_model_and_the_vectorizer_is_saved_with_it(tmp_path):
     assert model.vectorizer.tokenize("goal keeper") == ["keeper"]
 
 
+def test_names_show_in_the_frames_and_on_the_page():
+    result = analyze(FEED, num_topics=5, covariates="desk", seed_words={"Football": ["goal", "keeper"]})
+    assert result.topics.label[0] == "0: Football"
+    result.documents["mine"], space = 1, topic_of(result, "rocket")
+    result.model.rename_topics({space: "Sky & stars"})
+    labels = result.documents.topic_label[result.documents.topic == space]
+    assert {*labels, result.topics.label[space], result.effects.label[space]} == {f"{space}: Sky & stars"}
+    assert "mine" in result.documents and ">Sky &amp; stars<" in result.to_html() and "Football" in str(result)
+
+
 def test_two_groups_are_compared_with_each_other():
     result = analyze(FEED.sample(frac=1, random_state=0), num_topics=5, covariates="Desk")
     effect = result.effects.set_index("topic").loc[topic_of(result, "goal")]
@@ -183,6 +193,7 @@ def test_a_label_skips_a_word_inside_a_phrase_that_it_shows():
 
 def test_a_title_skips_other_forms_of_a_word():
     words = ["ukraine", "ukrainian", "doses", "dose", "war", "warm", "b1170", "b1171"]
+    assert title_words(["heart attack", "heart attacks", "heart disease"], 3) == ["heart attack", "heart disease"]
     assert title_words(words, 9) == ["ukraine", "doses", "war", "warm", "b1170", "b1171"]
 
 

@@ -179,7 +179,7 @@ def test_new_lines_and_replays_both_resume_exactly(follow):
 def test_input_that_only_begins_like_an_earlier_one_is_never_dropped_in_silence(follow):
     follow(LINES[:100], "state")
     assert len(follow(LINES[:3] + LINES[200:210], "state")[0]) == 13
-    assert len(follow(LINES[:2], "state")[0]) == 2
+    assert "the first 2 of these lines" in follow(LINES[:2], "state")[1][-1]
     follow(LINES[:100], "other")
     assert "differs" in follow(LINES[:50] + LINES[200:300], "other", status=1)[1][-1]
     assert "ended sooner" in follow(LINES[:50], "other", status=1)[1][-1]

@@ -4,10 +4,10 @@ import argparse
 import os
 import signal
 import sys
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NoReturn
 
+from .. import __version__
 from . import tuning
 from .feed import Follower, RecordReader, follow
 from .pipeline import analyze
@@ -23,7 +23,7 @@ class Parser(argparse.ArgumentParser):
 
 def parser() -> Parser:
     main = Parser(prog=PROGRAM, description="What a body of texts is about, and what happened in it.")
-    main.add_argument("--version", action="version", version=version("gensim_stlda"))
+    main.add_argument("--version", action="version", version=__version__)
     commands = main.add_subparsers(required=True, metavar="{report,follow}")
 
     about = "Write a page of the topics and events in a file of texts."

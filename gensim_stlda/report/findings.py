@@ -34,7 +34,7 @@ class Findings:
         """The model may go on learning, so what it says now is kept. Only the topics' names follow it."""
         self.words = self.model.topic_words(tuning.TOPIC_WORDS_SHOWN)
         self.title_candidates = self.model.topic_words(tuning.TITLE_CANDIDATES)
-        self.stability = self.model.stability
+        self.stability, self.distances = self.model.stability, self.model.topic_distances()
         self._typical: dict[int, list[int]] = {}
 
     @cached_property

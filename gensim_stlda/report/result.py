@@ -38,18 +38,34 @@ class Analysis:
         self._findings, self._story, self._novelty = findings, story, novelty
         self.model: StreamingLdaModel = findings.model  #: It can go on learning, and is saved with its vectoriser.
         self.vectorizer: Vectorizer = findings.vectorizer  #: The fitted vectoriser.
-        self.trace: Trace = findings.trace  #: Each row's mixture and scores, under the finished topics.
         self.times: np.ndarray | None = findings.times  #: Each row's time as `datetime64[s]`, if there are any.
         self.events: list[Event] = findings.events  #: What happened, largest first.
-        self.effects: pd.DataFrame | None = findings.effects  #: With covariates, as from :meth:`.Trace.effects`.
+        self._names = self.model.topic_names
 
-    @cached_property
+    @property
+    def trace(self) -> Trace:
+        """Each row's mixture and scores, under the finished topics."""
+        self._follow_names()
+        return self._findings.trace
+
+    @property
+    def effects(self) -> "pd.DataFrame | None":
+        """With covariates, a frame as from :meth:`.Trace.effects`."""
+        self._follow_names()
+        return self._findings.effects
+
+    @property
     def topics(self) -> "pd.DataFrame":
         """A row for each topic, largest first.
 
         It has the `label`, the `words`, the number of `documents` whose main topic it is and their `share`, its
         `stability`, and the text of its most `typical` document.
         """
+        self._follow_names()
+        return self._topics
+
+    @cached_property
+    def _topics(self) -> "pd.DataFrame":
         found, numbers = self._findings, range(len(self.trace.labels))
         columns = {
             "label": self.trace.labels,
@@ -61,12 +77,17 @@ class Analysis:
         }
         return require("pandas", "analyze").DataFrame(columns).rename_axis("topic").iloc[found.largest_first]
 
-    @cached_property
+    @property
     def documents(self) -> "pd.DataFrame":
         """Your rows and index, with `topic`, `topic_label`, `topic_share`, `story`, `novelty` and `event` added.
 
         A row with no words has no topic. A column of yours with one of those names gets the suffix `_input`.
         """
+        self._follow_names()
+        return self._documents
+
+    @cached_property
+    def _documents(self) -> "pd.DataFrame":
         pandas, found = require("pandas", "analyze"), self._findings
         event = np.full(len(self.trace), -1)
         for number in reversed(range(len(self.events))):
@@ -80,6 +101,17 @@ class Analysis:
             "event": pandas.arrays.IntegerArray(event, event < 0),
         }
         return found.table.frame.rename(columns={name: f"{name}_input" for name in added}).assign(**added)
+
+    def _follow_names(self) -> None:
+        """After `model.rename_topics`, change the labels in place, since the user may have added to the frames."""
+        if self._names == self.model.topic_names:
+            return
+        self._names, found, labels = self.model.topic_names, self._findings, self.model.topic_labels()
+        renamed = dict(zip(found.trace.labels, labels, strict=True))
+        found.trace.labels = labels
+        for frame, name in (self._topics, "label"), (self._documents, "topic_label"), (found.effects, "label"):
+            if frame is not None and name in frame:
+                frame[name] = frame[name].map(lambda label: renamed.get(label, label), na_action="ignore")
 
     def typical_documents(self, topic: int, topn: int = 5) -> "pd.DataFrame":
         """The rows of `documents` that best show a topic, the most typical first, without near-copies."""
@@ -113,7 +145,7 @@ class Analysis:
 
     def __str__(self) -> str:
         found, dates, words = self._findings, Dates(self.times), self._findings.title_candidates
-        names = getattr(self.model, "topic_names", {})
+        names = self.model.topic_names
         lines = [f"The largest of {len(words):,} topics in {len(self.trace):,} documents:"]
         for topic in found.largest_first[: tuning.SUMMARY_TOPICS].tolist():
             lines.append(f"{found.shares[topic]:7.1%}  {names.get(topic) or ', '.join(title_words(words[topic], 5))}")

@@ -9,7 +9,7 @@ def title_words(words: list[str], topn: int) -> list[str]:
     """The first words that each add something: not "dose" after "doses", nor "israel" after "israeli army"."""
     kept: list[str] = []
     for word in words:
-        if not any(_is_variant(word, part) for other in kept for part in other.split()):
+        if not any(_is_variant(word, part) for other in kept for part in [other, *other.split()]):
             kept.append(word)
     return kept[:topn]
 
@@ -25,7 +25,7 @@ def title(words: list[str], topn: int) -> str:
 def _is_variant(word: str, other: str) -> bool:
     shorter, longer = sorted([len(word), len(other)])
     stem = max(shorter - 1, longer - tuning.LONGEST_ENDING, tuning.SHORTEST_STEM)
-    return word.isalpha() and word[:stem] == other[:stem]
+    return word[-1:].isalpha() and word[:stem] == other[:stem]
 
 
 def opening_document(found: Findings, event: Event) -> int:

@@ -41,7 +41,8 @@ class Replays:
 
     def new_lines(self, batches: Iterator[Lines], warn: Callable[[str], None]) -> Iterator[Lines]:
         """The batches without the replayed lines. A line is held back only while it may be the start of a replay."""
-        candidates, seen, held, skipped = list(range(len(self._earlier))), Run(), [], 0
+        candidates, seen, skipped, taken = list(range(len(self._earlier))), Run(), 0, 0
+        held: Lines = []
         for lines in batches:
             taken = 0
             while candidates and taken < len(lines):
@@ -61,9 +62,9 @@ class Replays:
                 break
             yield []
         else:
-            lines, taken = [], 0
-            if seen.lines >= tuning.REPLAY_OPENING_LINES:
+            if seen.lines > tuning.REPLAY_OPENING_LINES:
                 raise ValueError(_SHORTER)
+            lines, held, skipped = [], [], skipped + seen.lines
         if skipped:
             warn(f"the checkpoint has already learned the first {skipped:,} of these lines, so they are passed over")
         yield held + lines[taken:]

@@ -22,9 +22,11 @@ SIGNIFICANCE = 0.05
 def topic_entries(found: Findings, timeline: Timeline) -> dict[int, Entry]:
     """By their numbers, largest first."""
     words, labels, stability = found.words, found.title_candidates, found.stability
-    names = getattr(found.model, "topic_names", {})
+    names = found.model.topic_names
+    listed = found.largest_first[: tuning.PAGE_TOPICS]
+    closest = listed[np.argsort(found.distances[:, listed], axis=1, kind="stable")]
     grouped, entries = members(found.main_topics, len(words)), {}
-    for topic in found.largest_first[: tuning.PAGE_TOPICS].tolist():
+    for topic in listed.tolist():
         shown, label = _cut(words[topic]), [] if topic in names else _cut(title_words(labels[topic], 3))
         typical = found.typical(topic)
         rows = grouped.indices[grouped.indptr[topic] : grouped.indptr[topic + 1]].tolist()
@@ -40,6 +42,7 @@ def topic_entries(found: Findings, timeline: Timeline) -> dict[int, Entry]:
             "example": excerpt(found.texts[typical[0]], tuning.HEADLINE_LENGTH) if typical else "",
             "course": timeline.course(topic),
             "typical": typical,
+            "closest": closest[topic][closest[topic] != topic][: tuning.RELATED_TOPICS_SHOWN].tolist(),
             "sources": _sources(found, rows),
         }
     return entries

@@ -27,6 +27,7 @@ class Details {
       this.explorer(course, describe, own, purestFirst),
       part("Typical documents", this.documentList(this.held(topic.typical), { topic: number })),
       part("Events", this.eventList(this.events.filter((event) => event.topics.includes(number)))),
+      part("Closest topics", this.topicList(topic.closest)),
       part("Sources", sourceList(topic.sources)),
       part(`Latest documents${this.sampleNote()}`, this.documentList([...own].reverse(), { topic: number })),
     ];
