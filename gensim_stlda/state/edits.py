@@ -47,10 +47,10 @@ def take_latest(state: State, words: np.ndarray, counts: np.ndarray, topic: int 
     fades = kernel.fades(state.numdocs, stats["stamp"])
     went = _normalised(old_recent * _column(fades), old_long_run)
     # A row is a weighted mean, in which these occurrences have the weight `latest`.
-    latest = np.minimum(counts * clock["weight_unit"] / stats["weight"], 1)
+    latest = _part(counts * clock["weight_unit"], stats["weight"])
     long_run = _normalised(np.maximum(old_long_run - _column(latest) * went, 0), old_long_run)
     recent = np.maximum(old_recent - went * _column(counts / np.maximum(fades, 1e-20)), 0)
-    share, count = np.minimum(counts * clock["count_unit"] / stats["count"], 1), stats["count"]
+    share, count = _part(counts * clock["count_unit"], stats["count"]), stats["count"]
     if topic is None:
         count = count * (1 - share)
         state.words["count"][words], state.words["weight"][words] = count, stats["weight"] * (1 - latest)
@@ -64,6 +64,10 @@ def take_latest(state: State, words: np.ndarray, counts: np.ndarray, topic: int 
     np.maximum(state.totals, 0, out=state.totals)
     state.note_edit()
     return (counts @ went)[: state.num_topics]
+
+
+def _part(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return part / np.maximum(whole, part)
 
 
 def _column(values: np.ndarray) -> np.ndarray:

@@ -185,7 +185,8 @@ cdef class Tables:
         cdef float kept = 1 - weight / word.weight, step = 1 - kept
         cdef float before = self.count_of(entry.id), added = entry.count if counting else 0
         word.count += added * self.clock.count_unit
-        cdef float of_old = added * kept - before * step, reassigned = -of_old / (before + added) if spared else 0
+        cdef float of_old = added * kept - before * step, of_back = max(-of_old, <float>0)
+        cdef float reassigned = of_back / (before + added) if spared else 0
         cdef int j, width = self.width
         cdef float new_part = max(step - reassigned * dot(row, spared, width), <float>0) if spared else step
         cdef float taken = new_part * resp.scale, of_new = taken * (before + added)
@@ -195,7 +196,7 @@ cdef class Tables:
                 old, new = row[j], splat(0) if resp.topics else resp.row[j]
                 back = old * spared[j]
                 row[j] = old + (new * taken + back * reassigned - old * step)
-                change[j] = change[j] + (old - back) * of_old + new * of_new
+                change[j] = change[j] + old * of_old + back * of_back + new * of_new
         elif resp.topics:
             for j in range(width):
                 old = row[j]
