@@ -201,7 +201,7 @@ SEED_KEPT = 0.6
 # Seeded topics open to documents without seeds over this many. Open from the start, they took a second planted theme in
 # 8 of 12 single passes, against 1 at 30 and none at 100. At 100 they gather up to 6 points fewer of their articles.
 SEED_DOCUMENTS_PER_TOPIC = 50
-# The share of a topic that each seed should keep. More keeps topics purer: 43% of the sugar topic's labelled articles
+# The share of a topic that each seed should keep. More keeps topics purer: 26% of the sugar topic's labelled articles
 # are on sugar at 0.008, and 70% at 0.02. But they then miss documents that have no seed: seeded with "wheat" alone, a
 # topic gathers 90% of the articles on grain at 0.008, and 73% at 0.03.
 SEED_SHARE = 0.02
@@ -210,10 +210,11 @@ SEED_MAX_SHARE = 0.08
 # and "branch", a topic then gathers 92% of Stack Overflow's titles on Subversion, and otherwise 16%.
 SEED_CLAIM = 0.25
 # Topics are compared by the cosine of their counts to this power. Its average precision for pairs of topics with the
-# same commonest label, over five labelled models, is 0.37, against 0.27 at 0.5 (Hellinger). At 1 the top word decides.
+# same commonest label, over five labelled models, is 0.34, against 0.26 at 0.5 (Hellinger). At 1 it is 0.39, but
+# only 13 of the 29 pairs within MERGE_DISTANCE then share a label.
 SIMILARITY_POWER = 0.75
 SIMILARITY_WORDS = 2**14
-# In those models, 9 of the 11 pairs that are closer than this have the same label.
+# In those models, 8 of the 10 pairs that are closer than this have the same label.
 MERGE_DISTANCE = 0.35
 # A split is searched for in this many word types. These three are judgements.
 SPLIT_ENTRIES = 2**17

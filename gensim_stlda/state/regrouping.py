@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import reduce
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -120,7 +121,7 @@ def _period(period: np.ndarray, groups: Groups) -> np.ndarray:
     def of(topics: list[int]) -> dict[str, np.ndarray]:
         return {name: period[name][topics] for name in ("ids", "counts", "tokens")}
 
-    def add(first: dict, second: dict) -> dict[str, np.ndarray]:
+    def add(first: Any, second: Any) -> dict[str, np.ndarray]:
         return dict(zip(first, kernel.merge_periods(first, second), strict=True))
 
     result = np.array((period["stop"], *of([group[0] for group in groups]).values()), period_dtype(len(groups)))
