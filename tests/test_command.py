@@ -155,7 +155,8 @@ def test_fields_are_found_by_their_usual_names(line, time_format):
 
 def test_a_line_may_be_a_string_have_an_id_or_have_no_words(follow):
     answers, _ = follow([b'"cats purr"\n', b'{"id": "x7", "text": ""}'])
-    assert answers[0]["topics"] and (answers[1]["id"], answers[1]["topics"], answers[1]["label"]) == ("x7", [], None)
+    assert len(answers[0]["topics"]) == 1
+    assert (answers[1]["id"], answers[1]["topics"], answers[1]["label"]) == ("x7", [], None)
 
 
 def test_it_starts_from_a_reports_model(follow):

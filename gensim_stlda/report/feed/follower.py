@@ -57,9 +57,9 @@ class Follower:
         self.documents += 1
         if self.documents.bit_count() == 1 or self.documents % tuning.FOLLOW_LABEL_DOCUMENTS == 0:
             model.feed_labels = model.topic_labels()
-        least = min(tuning.FOLLOW_LEAST_SHARE, max(shares))
-        topics = [[topic, round(share, 3)] for topic, share in enumerate(shares) if share >= least] if bow else []
-        topics.sort(key=lambda pair: -pair[1])
+        large = [topic for topic, share in enumerate(shares) if share >= tuning.FOLLOW_LEAST_SHARE]
+        large = sorted(large, key=shares.__getitem__, reverse=True) or [shares.index(max(shares))]
+        topics = [[topic, round(shares[topic], 3)] for topic in large] if bow else []
         answer = {} if record.id is None else {"id": record.id}
         answer |= {
             "document": position,
