@@ -17,19 +17,19 @@ def is_auto(prior: Any) -> bool:
 
 
 def auto_alphas(usage: np.ndarray, mean_size: float) -> tuple[np.ndarray, np.ndarray]:
-    """α for documents of this many word types, dealt mostly by how many documents use each topic.
+    """α for documents of this many word types, divided mostly by how many documents use each topic.
 
     The second result is the smaller, flatter α under which words are committed, which gives sharper topics.
     """
     size, num_topics = max(mean_size, tuning.ALPHA_MIN_SIZE), len(usage)
     total = tuning.ALPHA_SCALE * size**tuning.ALPHA_SIZE_POWER * num_topics**tuning.ALPHA_TOPICS_POWER
-    alpha = _dealt(total, usage + 1, tuning.ALPHA_BY_USAGE)
+    alpha = _divided(total, usage + 1, tuning.ALPHA_BY_USAGE)
     alpha = np.exp2(np.round(tuning.ALPHA_STEPS_PER_DOUBLING * np.log2(alpha)) / tuning.ALPHA_STEPS_PER_DOUBLING)
     total = max(tuning.LEARNING_ALPHA_MIN, (num_topics * mean_size) ** 0.5 / tuning.LEARNING_ALPHA_DIVISOR)
-    return alpha, _dealt(total, alpha, tuning.LEARNING_ALPHA_BY_USAGE)
+    return alpha, _divided(total, alpha, tuning.LEARNING_ALPHA_BY_USAGE)
 
 
-def _dealt(total: float, weights: np.ndarray, share_by_weight: float) -> np.ndarray:
+def _divided(total: float, weights: np.ndarray, share_by_weight: float) -> np.ndarray:
     return total * (share_by_weight * weights / weights.sum() + (1 - share_by_weight) / len(weights))
 
 

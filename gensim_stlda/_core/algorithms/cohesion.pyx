@@ -19,7 +19,7 @@ def best_starts(
     """The runs that start a segment, by dynamic programming.
 
     Run r has `words[ends[r]:ends[r + 1]]`, and a cut before it costs `costs[r]`; at -inf the cut is certain. A word's
-    chance mixes its count in the segment so far with `prior_words` draws from a background, where it is 1 / rarity.
+    probability mixes its count in the segment so far with `prior_words` draws from a background of 1 / rarity.
     """
     cdef Py_ssize_t runs = len(costs), first, last, i
     if len(ends) != runs + 1 or len(rarities) != len(words) or ends[0] or ends[runs] != len(words):
