@@ -16,7 +16,7 @@ from .analysis.labels import CANDIDATES_PER_WORD, distinctive_words, without_rep
 from .analysis.summary import summary_html
 from .compat import convert
 from .compat.reads import LdaReads
-from .data.corpus import Bow, Corpus, KeyList, as_corpus, count_documents, say_what_was_learned
+from .data.corpus import Bow, Corpus, KeyList, as_corpus, count_documents, say_what_was_learned, sniff
 from .data.progress import with_progress
 from .data.vocabulary import Vocabulary
 from .limits import MAX_TOPICS, MAX_WORKERS, check_whole, max_terms
@@ -64,7 +64,6 @@ class StreamModel(LdaReads):
     _link: str
     _client: Any = None  # A Dask client that the user gave. It is not saved.
     _open_priors: Priors | None = None  # Until the number of topics is chosen, the state has one.
-    _stability: np.ndarray | None = None
 
     def __init_subclass__(cls) -> None:
         if "_link" in vars(cls):
@@ -150,6 +149,8 @@ class StreamModel(LdaReads):
 
         It keeps that model's priors and settings, and shares its dictionary. `options` are the constructor's.
         """
+        if isinstance(lda, StreamModel):
+            lda._check_chosen()
         return convert.from_lda(cls, lda, options)
 
     @property
@@ -199,12 +200,14 @@ class StreamModel(LdaReads):
         if self.distributed and cluster.is_sharded(corpus):
             cluster.train(self._alignment, corpus, keys, self._client, opening, self._note_opening, PassReporter(self))
             return
+        single, corpus = (False, corpus) if self._open_priors is None else sniff(corpus)
         corpus = as_corpus(corpus)
+        if single and corpus:
+            self._check_chosen()  # A live feed's first document would settle it at two.
         chunksize = self.chunksize if chunksize is None else check_whole("chunksize", chunksize, 1)
         Training(self._alignment, opening, self._note_opening, PassReporter(self)).run(corpus, keys, chunksize)
 
     def _note_opening(self, opened: Opened) -> None:
-        self._stability = opened.stability
         if opened.state.num_topics > 1:
             self._open_priors, self._alignment.vocabulary.max_terms = None, opened.state.max_terms
 
@@ -309,11 +312,7 @@ class StreamModel(LdaReads):
         It is the overlap of the topic's documents with those of its best match in a run, as a mean over four runs.
         A topic that was given a new theme later has 0.
         """
-        if self._stability is None:
-            return None
-        return np.where(
-            np.isin(np.arange(self.num_topics), [event.topic for event in self.reseeds]), 0, self._stability
-        )
+        return copy(self._alignment.state.stability)
 
     def topic_labels(self, topn: int = 3) -> list[str]:
         """A short label for each topic, such as `"7: ebola, liberia, outbreak"`, from :meth:`topic_words`.
@@ -376,6 +375,7 @@ class StreamModel(LdaReads):
         with self._lock:
             state = self._alignment.state
             state.steer(state.steering.renamed(names, state.num_topics))
+            state.note_edit()
             self._alignment.hold(state, self._alignment.numbering)  # A renumbered copy would have the old names.
 
     def topic_distances(self) -> np.ndarray:
@@ -398,7 +398,7 @@ class StreamModel(LdaReads):
         """
         self._check_chosen()
         twin, groups = copy(self), regrouping.merge_groups(topics, self.num_topics)
-        return self._regrouped(twin, regrouping.merged(twin.alignment.state, groups), groups)
+        return self._regrouped(twin, regrouping.merged(twin.alignment.state, groups))
 
     def split_topic(self, topic: int, corpus: Corpus) -> Self:
         """A new model in which this topic is two, as the corpus's documents about it divide. It does not learn them.
@@ -408,14 +408,11 @@ class StreamModel(LdaReads):
         self._check_chosen()
         twin, topic = copy(self), check_whole("topic", topic, 0, self.num_topics - 1)
         state = split_topic(twin.alignment, topic, twin._chunks(as_corpus(corpus)), self.workers)
-        return self._regrouped(twin, state, regrouping.split_groups(topic, self.num_topics))
+        return self._regrouped(twin, state)
 
-    def _regrouped(self, twin: Self, state: State, groups: regrouping.Groups) -> Self:
-        """Give a copy of this model a state whose topics are these groups of its own."""
+    def _regrouped(self, twin: Self, state: State) -> Self:
+        """Give a copy of this model a state with another number of topics."""
         rows, twin._client = twin.alignment, self._client
-        if (stability := twin.stability) is not None:
-            tokens = rows.state.topic_tokens + tuning.EMPTY_TOPIC_TOKENS
-            twin._stability = np.array([np.average(stability[group], weights=tokens[group]) for group in groups])
         rows.hold(state, rows.numbering)
         rows.vocabulary.max_terms = state.max_terms
         return twin
@@ -424,15 +421,10 @@ class StreamModel(LdaReads):
 
     def _to_record(self, ignore: frozenset[str]) -> Record:
         values, arrays = super()._to_record(ignore)
-        return values | {
-            "stability": self._stability,
-            "open_priors": self._open_priors and (*self._open_priors,),
-        }, arrays
+        return values | {"open_priors": self._open_priors and (*self._open_priors,)}, arrays
 
     def _restore(self, values: dict[str, Any], arrays: dict[str, Any]) -> None:
         super()._restore(values, arrays)
-        if (stability := values.get("stability")) is not None:
-            self._stability = np.array(stability, float).reshape(self.num_topics)
         if priors := values.get("open_priors"):
             self._open_priors = Priors(*priors)
 

@@ -5,6 +5,7 @@ import pickle
 
 import numpy as np
 import pytest
+from gensim.matutils import dirichlet_expectation
 from gensim.models.callbacks import ConvergenceMetric, DiffMetric
 from gensim.test.utils import common_corpus, common_dictionary
 
@@ -43,6 +44,13 @@ def test_a_write_is_applied_or_refused(model, name, write):
         with pytest.raises(ValueError, match="read-only"):
             WRITES[write](ARRAYS[name](model))
     np.testing.assert_allclose(ARRAYS[name](model), expected, rtol=1e-5)
+
+
+@pytest.mark.parametrize("name", ARRAYS)
+def test_gensims_compiled_functions_take_the_arrays(model, name):
+    array = ARRAYS[name](model)
+    np.testing.assert_array_equal(dirichlet_expectation(array), dirichlet_expectation(np.array(array)))
+    assert memoryview(array).readonly and np.shares_memory(memoryview(free := array.copy()), free)
 
 
 @pytest.mark.parametrize("name", ARRAYS)

@@ -3,17 +3,20 @@
 import io
 import logging
 import signal
+from copy import copy
 from itertools import combinations
 
 import numpy as np
 import pytest
+from gensim.models.callbacks import DiffMetric, Metric
 from scipy import sparse
 from streams import assert_same_model, numbered_words, planted_stream
 
-from gensim_stlda import StreamingLdaModel, TmLdaModel, plots
+from gensim_stlda import CopulaLdaModel, StreamingLdaModel, TmLdaModel, plots
 from gensim_stlda._core import kernel
 from gensim_stlda._core.algorithms.agglomeration import merged
 from gensim_stlda.evaluation import compare_num_topics
+from gensim_stlda.training import opening
 from gensim_stlda.training.search import clustering, tuning
 
 TERMS = 1500
@@ -86,6 +89,62 @@ def test_stability_is_saved_and_is_none_without_a_search():
     assert fit(corpus, 4, passes=3).stability is None and fit(corpus[:5], 4).stability is None
 
 
+def test_stability_and_names_go_with_an_assigned_state():
+    corpus = themed(np.arange(300) % 3)[0]
+    searched, plain = fit(corpus, 4), fit(corpus, 4, passes=1)
+    searched.rename_topics({1: "kept"})
+    model, copula = fit(None, 4), fit(corpus, 4, CopulaLdaModel)
+    copula.rename_topics({2: "replaced"})
+    model.state = copula.state = searched.state
+    np.testing.assert_array_equal(model.stability, searched.stability)
+    assert model.topic_names == copula.topic_names == {1: "kept"} and copula.stability is None
+    model.state, searched.state.sstats = plain.state, plain.state.sstats
+    assert model.stability is None and searched.stability is None
+
+
+def test_a_model_that_a_callback_keeps_learns_like_the_original():
+    class Checkpoint(Metric):
+        logger, title, kept = None, "checkpoint", []
+
+        def get_value(self, model, **_):
+            self.kept.append(copy(model))
+
+    model = fit(themed(np.arange(300) % 3)[0], 3, callbacks=[Checkpoint()])
+    assert_same_model(Checkpoint.kept[-1], model)
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda model: model.rename_topics({0: "mine"}),
+        lambda model: setattr(model, "alpha", 0.3),
+        lambda model: setattr(model, "eta", 0.3),
+    ],
+)
+def test_an_edit_during_the_search_is_kept(monkeypatch, edit):
+    corpus, search, edits = themed(np.arange(300) % 3)[0], opening.search, [edit]
+    model, expected = fit(None, 3), fit(None, 3)
+    edit(expected)
+    expected.update(corpus)
+
+    def interrupted(*args):
+        if edits:
+            edits.pop()(model)
+        return search(*args)
+
+    monkeypatch.setattr(opening, "search", interrupted)
+    model.update(corpus)
+    assert_same_model(model, expected)
+
+
+def test_the_search_does_not_copy_blank_tables():
+    state = fit(None, 3).alignment.state
+    state.long_run[:] = 1  # A copy that read the table, and so took memory for it, would have these.
+    twin = state.blank_copy()
+    twin.clock["documents"] = 5
+    assert twin.long_run.shape == state.long_run.shape and not twin.long_run.any() and state.numdocs == 0
+
+
 def test_a_flood_in_the_first_corpus_takes_one_topic():
     corpus, topics = themed(np.arange(2000) % 10, length=12)
     flood = np.zeros((20_000, TERMS), np.int8)
@@ -130,6 +189,7 @@ def test_ctrl_c_during_the_search_leaves_the_model_blank(monkeypatch):
 
 
 def test_progress_shows_the_search(capsys):
+    pytest.importorskip("tqdm")
     fit(themed(np.arange(400) % 4)[0], 4, progress=True)
     assert "searching" in capsys.readouterr().err
 
@@ -161,7 +221,38 @@ def test_the_choice_waits_for_the_first_corpus_through_a_save():
     assert model.alpha == pytest.approx([0.2] * 5) and len(model.observe([(0, 1)]).topics) == 5
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda model: model.update([(0, 1), (1, 2)]),
+        lambda model: setattr(model, "alpha", 0.3),
+        lambda model: setattr(model, "eta", 0.3),
+        lambda model: setattr(model, "state", fit(None, 1).state),
+        CopulaLdaModel.from_lda,
+    ],
+)
+def test_what_would_spoil_the_choice_is_refused(call):
+    model = fit(None, "auto")
+    with pytest.raises(ValueError, match="num_topics='auto'"):
+        call(model)
+    model.update([])
+    model.update(themed(np.arange(600) % 3, length=12)[0])
+    assert model.num_topics == 3
+
+
+def test_metrics_that_compare_passes_survive_the_choice():
+    model = fit(themed(np.arange(300) % 3)[0], "auto", passes=2, callbacks=[DiffMetric()])
+    assert np.shape(model.metrics["Diff"]) == (2, model.num_topics)
+
+
+def test_clusters_in_common_are_counted_once():
+    table = clustering.contingency(np.array([0, 0, 1, -1]), np.array([1, 1, 0, 0]))
+    assert sorted(zip(table.row, table.col, table.data, strict=True)) == [(0, 1, 2), (1, 0, 1)]
+
+
 def test_the_table_peaks_at_the_number_of_themes():
+    pytest.importorskip("matplotlib")
+    pytest.importorskip("pandas")
     table = compare_num_topics(themed(np.arange(1500) % 6, length=12)[0], [3, 6, 12])
     assert table.score.idxmax() == table.stability.idxmax() == 6
     assert table.perplexity[3] > table.perplexity[6] and table.diversity[6] > table.diversity[12]

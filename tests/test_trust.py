@@ -93,12 +93,12 @@ def test_an_attribute_runs_nothing(harm, write, tmp_path):
 
 
 def test_a_named_module_is_not_imported(tmp_path, monkeypatch):
-    (tmp_path / "newsroom.py").write_text("class Desk: pass", "utf-8")
-    (tmp_path / "a").write_bytes(b"cnewsroom\nDesk\n.")
+    (tmp_path / "never_imported.py").write_text("class Desk: pass", "utf-8")
+    (tmp_path / "a").write_bytes(b"cnever_imported\nDesk\n.")
     monkeypatch.syspath_prepend(tmp_path)
-    with pytest.raises(ModelFileError, match=r"newsroom\.Desk"):
+    with pytest.raises(ModelFileError, match=r"never_imported\.Desk"):
         TmLdaModel.load(tmp_path / "a")
-    assert "newsroom" not in sys.modules
+    assert "never_imported" not in sys.modules
 
 
 @pytest.mark.parametrize(

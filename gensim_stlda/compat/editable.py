@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from .._core.io.lending import LendsCopies
+
 
 def editable(
     read: Callable[[], np.ndarray], assign: Callable[[np.ndarray], None], lock: AbstractContextManager
@@ -33,7 +35,7 @@ def editable(
     return view
 
 
-class Editable(np.ndarray):
+class Editable(LendsCopies, np.ndarray):
     """It is flagged read-only, so NumPy refuses each kind of write that is not caught here. Its copies are free."""
 
     editing: Callable[[], AbstractContextManager] = nullcontext

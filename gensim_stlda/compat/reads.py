@@ -38,6 +38,9 @@ class LdaReads(Learner[State], LdaModel):
     dispatcher = None
     _exp_elog_beta: tuple[tuple, np.ndarray] | None = None  # The state's mark, and its `expElogbeta`.
 
+    def _check_chosen(self) -> None:
+        """Refuse a call that needs the number of topics, if that is still to be chosen."""
+
     # Attributes
 
     @property
@@ -49,10 +52,13 @@ class LdaReads(Learner[State], LdaModel):
         """Take a copy of another model's state. Ids must mean the same words in both."""
         if not isinstance(state, StateView | LdaState):
             raise TypeError(f"state takes another model's state, not {type(state).__name__}. clear() frees memory")
+        self._check_chosen()
         rows, twin = self._alignment, state.snapshot() if isinstance(state, StateView) else None
         with self._lock:
             if twin is None or twin.settings.link != rows.state.settings.link:
                 rows.for_editing().start_from(state.sstats if twin is None else twin.counts(), int(state.numdocs))
+                if twin is not None:
+                    rows.state.steer(twin.steering)
             elif twin.num_topics != self.num_topics or twin.terms > rows.vocabulary.id_limit():
                 raise ValueError(f"a state of {twin.num_topics} topics and {twin.terms:,} words is not {self}'s")
             else:
@@ -80,8 +86,10 @@ class LdaReads(Learner[State], LdaModel):
 
     @alpha.setter
     def alpha(self, alpha: Any) -> None:
+        self._check_chosen()
         with self._lock:
             self._alignment.for_editing().set_alpha(alpha)
+            self._alignment.state.note_edit()
 
     @property
     def eta(self) -> np.ndarray:
@@ -94,6 +102,7 @@ class LdaReads(Learner[State], LdaModel):
 
     @eta.setter
     def eta(self, eta: Any) -> None:
+        self._check_chosen()
         self.state.eta = eta
 
     @property

@@ -52,6 +52,7 @@ class State:
         self.window, self.history = Window(), History()
         self.reseeds: list[Reseed] = []
         self.steering = Steering()
+        self.stability: np.ndarray | None = None  # From the search. It is replaced, never edited, so copies share it.
         self.new_eta = 0.0
         self._allocate(1)
         self.set_eta(eta, num_terms)
@@ -103,11 +104,11 @@ class State:
 
     def mark(self) -> tuple:
         """A cheap value that changes whenever the topics do: learning moves the clock, and an edit recounts."""
-        return self._edition, self.num_terms, self.clock.tobytes()
+        return self.edition, self.num_terms, self.clock.tobytes()
 
     def note_edit(self) -> None:
-        """Change the mark, after a change to the tables that did not move the clock."""
-        self._edition = object()
+        """Change the mark, after a change that did not move the clock."""
+        self.edition = object()
 
     # The engine
 
@@ -247,7 +248,7 @@ class State:
 
     def recount(self, terms: int) -> None:
         """Set every total from the first `terms` rows."""
-        words, self._edition = self.words[:terms], object()
+        words, self.edition = self.words[:terms], object()
         self.clock["terms"], self.clock["eta_total"] = terms, words["eta"].sum(dtype=float)
         self.totals[SEEDED] = self.seeds.sum(axis=0, dtype=float)
         self.totals[LONG_RUN] = self.totals[RECENT] = 0
@@ -274,6 +275,18 @@ class State:
         moved.recent[new] = self.recent[old]
         return moved
 
+    def _detach(self) -> None:
+        """Stop sharing the small arrays and the keys with the state that this was copied from."""
+        for name in *SMALL_ARRAYS, "keys":
+            setattr(self, name, copy.deepcopy(getattr(self, name)))
+
+    def blank_copy(self) -> Self:
+        """A copy of a state that has learned nothing. Its tables are zeros, which cost no memory until written."""
+        twin = self._rows_moved(len(self.words), slice(0), slice(0))
+        twin.words[:], twin.window = self.words, copy.deepcopy(self.window)
+        twin._detach()
+        return twin
+
     def grow(self, terms: int) -> None:
         """Make room for this many words. The engine is made anew."""
         self._engine, used = None, slice(self.terms)
@@ -287,8 +300,7 @@ class State:
         new = np.flatnonzero((old_ids >= 0) & (old_ids < self.terms))
         old, terms = old_ids[new], int(new.max(initial=-1)) + 1
         state = self._rows_moved(terms + 1, old, new)
-        for name in *SMALL_ARRAYS, "keys":
-            setattr(state, name, copy.deepcopy(getattr(self, name)))
+        state._detach()
         seeded = old < len(self.seeds)
         state.seeds = aligned_zeros(int(new[seeded].max(initial=-1)) + 1, self.settings.row_width)
         state.seeds[new[seeded]] = self.seeds[old[seeded]]
@@ -308,7 +320,7 @@ class State:
         for name in "words", "active", "long_run", "recent":
             getattr(self, name)[new] = getattr(source, name)[old]
         self.clock["eta_total"] += self.words["eta"][self.terms : terms].sum(dtype=float)
-        self.clock["terms"], self._edition = terms, object()
+        self.clock["terms"], self.edition = terms, object()
         fades = kernel.fades(self.numdocs, self.words["stamp"][new]) * self.active[new]
         self.totals[LONG_RUN] += self.words["count"][new] @ self.long_run[new]
         self.totals[RECENT] += fades @ self.recent[new]
@@ -375,6 +387,7 @@ class State:
         # Topics that are given are not young, whatever the clock says.
         for name in "visits", "counted":
             self.clock[name] = max(self.clock[name][0], tuning.SETTLED_DOCUMENTS_PER_TOPIC * self.num_topics)
+        self.stability = None
         self.forget_recent()
         self.recount(terms)
 
@@ -387,7 +400,7 @@ class State:
     def backdate(self, documents: int) -> None:
         """Count topics that came from elsewhere as the work of this many documents."""
         self.clock["documents"] = documents
-        self.history = History(start=documents)
+        self.history, self.reseeds = History(start=documents), []
         for name in "visits", "counted":
             self.clock[name] = max(self.clock[name][0], documents)
 
@@ -420,6 +433,7 @@ class State:
             "history": (self.history.start, self.history.span),
             "reseeds": [tuple(event) for event in self.reseeds],
             "steering": self.steering.to_record(),
+            "stability": None if self.stability is None else self.stability.tolist(),
         }
         return values | {"settings": asdict(self.settings), "slots": slots}, arrays
 
@@ -448,6 +462,8 @@ class State:
         state.window = Window(**values.get("window", {})).fill(window)
         state.reseeds = [Reseed(*event) for event in values["reseeds"]]
         state.steering = Steering.from_record(values.get("steering", {}))
+        if (stability := values.get("stability")) is not None:
+            state.stability = np.array(stability, float).reshape(state.num_topics)
         if not (state.clock["count_unit"][0] > 0 and state.clock["weight_unit"][0] > 0):
             raise ValueError("the clock's units are not positive")
         return state

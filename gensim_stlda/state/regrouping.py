@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .. import tuning
 from .._core import kernel
 from .._core.io.keys import Keys
 from ..limits import check_whole
@@ -32,10 +33,6 @@ def merge_groups(topics: object, num_topics: int) -> Groups:
     return sorted(groups + [[topic] for topic in np.flatnonzero(uses == 0).tolist()])
 
 
-def split_groups(topic: int, num_topics: int) -> Groups:
-    return [[old] for old in range(num_topics)] + [[topic]]
-
-
 def merged(state: State, groups: Groups) -> State:
     """Each topic is the sum of a group. The groups hold every topic once."""
     result = _summed(state, groups)
@@ -46,7 +43,7 @@ def merged(state: State, groups: Groups) -> State:
 def split(state: State, topic: int, moved: np.ndarray) -> State:
     """With one more topic, which takes the share `moved[v]` of `topic`'s tokens of each word v."""
     last = state.num_topics
-    result = _summed(state, split_groups(topic, last))
+    result = _summed(state, [[old] for old in range(last)] + [[topic]])
     tokens = state.word_counts * state.long_run[: state.terms, topic]
     share = float(tokens @ moved / tokens.sum())
 
@@ -97,6 +94,9 @@ def _summed(state: State, groups: Groups) -> State:
     periods = tuple(_period(period, groups) for period in state.history.periods)
     result.history = History(periods, state.history.start, state.history.span)
     result.reseeds = _reseeds(state.reseeds, groups, new_topics)
+    if state.stability is not None:
+        tokens = state.topic_tokens + tuning.EMPTY_TOPIC_TOKENS
+        result.stability = np.array([np.average(state.stability[group], weights=tokens[group]) for group in groups])
     result.steer(state.steering.moved(new_topics))
     return result
 

@@ -38,7 +38,7 @@ def install(state: State, start: Start, corpus_documents: int | None = None) -> 
     state.long_run[start.words, : state.num_topics] = start.responsibilities()
     state.words["count"][start.words] = 0 if corpus_documents else occurrences
     state.words["weight"][start.words] = occurrences
-    state.clock["mean_size"] = start.mean_size
+    state.clock["mean_size"], state.stability = start.mean_size, start.stability
     set_age(state, documents)
     state.usage[:] = start.usage * (min(start.documents, tuning.MAX_ALPHA_INTERVAL) / start.usage.sum())
     if state.learns_alpha:

@@ -105,6 +105,6 @@ def _blend(table: np.ndarray, other: np.ndarray, shares: np.ndarray) -> None:
 def as_own(shared: State, original: State) -> State:
     """The workers' result with the past of the state that they began from."""
     state = copy.deepcopy(shared)
-    state.history, state.reseeds = original.history, original.reseeds
+    state.history, state.reseeds, state.stability = original.history, original.reseeds, original.stability
     state.clock["due_document"] = 0
     return state

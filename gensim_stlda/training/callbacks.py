@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from copy import deepcopy
 
 from gensim.models import LdaModel
 from gensim.models.callbacks import Callback
@@ -28,6 +29,8 @@ class PassReporter:
             logger.info("PROGRESS: pass %i, at document #%i/%i", number, documents, documents)
         if self._callback is None:
             return
+        if (self._callback.previous or self._model).num_topics != self._model.num_topics:
+            self._callback.previous = deepcopy(self._model)  # The number has just been chosen.
         for name, value in self._callback.on_epoch_end(number).items():
             self._model.metrics[name].append(value)
         # gensim leaves the last pass's copy of the model on each metric, so every copy would hold the one before.

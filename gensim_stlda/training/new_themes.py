@@ -123,3 +123,5 @@ def _empty(state: State, merge: Merge) -> None:
 
 def _record(state: State, topic: int, parent: int) -> None:
     state.reseeds = [*state.reseeds[1 - MAX_RESEEDS_KEPT :], Reseed(topic, state.numdocs, parent)]
+    if state.stability is not None:
+        state.stability = np.where(np.arange(state.num_topics) == topic, 0, state.stability)

@@ -28,8 +28,7 @@ class Opened(NamedTuple):
     state: State
     passes: int
     counted: bool = False  # The words' counts are in the state already, so no pass is a first one.
-    stability: np.ndarray | None = None  # None unless there was a search.
-    hold: Hold | None = None  # To be ended after the passes.
+    hold: Hold | None = None  # To be ended after the last pass, before any callback can save the model.
 
 
 @dataclass
@@ -67,7 +66,7 @@ class Opening:
         hold = None if half_life and half_life < documents else _hold(start, sample.is_whole)
         if hold is not None:
             hold.begin(blank)
-        return Opened(blank, 1 if counted else 2, counted, start.stability, hold)
+        return Opened(blank, 1 if counted else 2, counted, hold)
 
 
 def _hold(start: Start, is_whole: bool) -> Hold | None:

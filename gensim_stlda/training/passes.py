@@ -1,6 +1,5 @@
 """Passes over a corpus."""
 
-import copy
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass
@@ -45,7 +44,8 @@ class Training:
             self._expect(documents)  # One thread learns a corpus exactly as it would the documents one by one.
         try:
             if not spooled:
-                self._pass(0, ONLY_PASS, chunks, workers)
+                self._pass(ONLY_PASS, chunks, workers)
+                self.after_pass(0, self.learned)
                 return
             with closing(_spools(chunks)) as parts:
                 for spool in parts:
@@ -54,12 +54,11 @@ class Training:
             say_what_was_learned(error, self.learned)
             raise
 
-    def _pass(self, number: int, kind: Pass, chunks: Iterable[Chunk], workers: int, counts: bool = False) -> None:
+    def _pass(self, kind: Pass, chunks: Iterable[Chunk], workers: int, counts: bool = False) -> None:
         for chunk in chunks:
             with self.rows.lock, uninterrupted(chunk):
                 learn(*self.rows.align(chunk), kind, workers)
                 self.learned += len(chunk) * (kind.first or counts)
-        self.after_pass(number, self.learned)
 
     def _passes_over(self, spool: Spool, workers: int) -> None:
         opened = self._open(spool)
@@ -69,11 +68,14 @@ class Training:
             for number, (kind, chunks) in enumerate(_plan(spool, opened, workers)):
                 title = f"pass {number + 1} of {opened.passes}"
                 chunks = with_progress(chunks, self.opening.progress, spool.documents, title)
-                self._pass(number, kind, chunks, workers, opened.counted)
+                self._pass(kind, chunks, workers, opened.counted)
+                if not kind.last:
+                    self.after_pass(number, self.learned)
         finally:
             with self.rows.lock:
                 if opened.hold is not None and self.rows.state is opened.state:  # Or its words have new ids.
                     opened.hold.end(opened.state)
+        self.after_pass(opened.passes - 1, self.learned)
 
     def _open(self, spool: Spool) -> Opened:
         """The search works on a copy, and holds no lock, so other threads can use the model meanwhile."""
@@ -81,16 +83,19 @@ class Training:
         with rows.lock:
             if not (spool.documents and opening.is_needed(rows.state)):
                 return opening.skipped(rows.state)
-            blank = copy.deepcopy(rows.for_learning(spool.numbering))
+            blank = rows.for_learning(spool.numbering).blank_copy()
+            edition = blank.edition
         blank.find_seed_words(spool.numbering)
         random = np.random.default_rng(blank.settings.seed)
         opened = opening(blank, spool.shuffled(random, chunk_entries(blank.num_topics)), spool.documents)
         with rows.lock:
             if not opening.is_needed(rows.state):  # Another thread has taught it.
                 return opening.skipped(rows.state)
-            rows.hold(opened.state, spool.numbering)
-            self.after_opening(opened)
-        return opened
+            if rows.state.edition is edition:
+                rows.hold(opened.state, spool.numbering)
+                self.after_opening(opened)
+                return opened
+        return self._open(spool)  # Another thread has set a prior or a name, which the copy lacks.
 
     def _expect(self, documents: int) -> None:
         with self.rows.lock:

@@ -60,11 +60,11 @@ def train(
                     job.run_round(step)
                 if number == passes - 1:
                     rows.hold(job.finish(end, passes == 1), numbering)
+                    if opened.hold is not None:
+                        opened.hold.end(rows.state)
                 elif after_pass.reads_model:
                     rows.hold(job.state_so_far().result(), numbering)
                 after_pass(number, int(job.sizes[:, 0].sum()))
-            if opened.hold is not None:
-                opened.hold.end(rows.state)
             if state is not original:
                 after_opening(opened)
         except BaseException as error:

@@ -88,7 +88,7 @@ def contingency(first: np.ndarray, second: np.ndarray) -> sparse.coo_array:
     """How many documents each pair of clusters has in common."""
     placed = (first >= 0) & (second >= 0)
     shape = first.max(initial=0) + 1, second.max(initial=0) + 1
-    return sparse.csr_array((np.ones(placed.sum()), (first[placed], second[placed])), shape).tocoo()
+    return sparse.coo_array((np.ones(placed.sum()), (first[placed], second[placed])), shape).tocsr().tocoo()
 
 
 def _without_copies(present: sparse.csr_array, random: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
