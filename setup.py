@@ -75,7 +75,8 @@ setup(
         [extension(source) for source in SOURCES if source.stem not in OTHER_ENGINES],
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={"language_level": 3, "cdivision": True, "wraparound": False}
-        | dict.fromkeys(["boundscheck", "initializedcheck"], CHECKED),
+        | dict.fromkeys(["boundscheck", "initializedcheck"], CHECKED)
+        | {"show_performance_hints": not CHECKED},
     ),
     options={"build_ext": {"parallel": os.cpu_count()}},
 )
