@@ -55,7 +55,8 @@ class StreamModel(LdaReads):
     :param keys: One key for each document of `corpus`, such as its author. A document depends on the previous one
         with the same key.
     :param max_keys: How many keys are remembered, by default as many as fit in 1 GiB. The least recently used go first.
-    :param reseeding: Whether a theme that arrives late may take the place of the least used topic. See `reseeds`.
+    :param reseeding: Whether a theme that arrives late may take a duplicate or unused topic (see `reseeds`), and
+        whether a flood of copies of one document is kept out of the topics.
     :param workers: Threads for `update` and `inference`. None is every core.
     :param batch: `LdaMulticore`'s argument. It has no effect.
     :param progress: Show a bar while `corpus` is learned.

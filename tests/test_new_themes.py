@@ -202,3 +202,10 @@ def test_distances_and_merges_agree_with_the_counts():
     edits.merge_topics(state, 2, 0)
     np.testing.assert_allclose(state.counts(), [0 * counts[0], counts[1], counts[0] + counts[2], counts[3]], rtol=1e-5)
     np.testing.assert_allclose(state.topic_tokens, [0, 2000, 400, 40], rtol=1e-5)
+
+
+@pytest.mark.parametrize("workers", [1, 2, 8])
+def test_threads_do_not_make_a_flood_of_occasional_copies(workers):
+    corpus = [[(word, 1) for word in range(start, 400, 40)] for start in range(40)] * 200
+    model = StreamingLdaModel(corpus, 8, passes=1, workers=workers, random_state=0)
+    assert model.state.sstats.sum() == pytest.approx(10 * len(corpus), rel=1e-4)

@@ -240,6 +240,13 @@ def test_what_would_spoil_the_choice_is_refused(call):
     assert model.num_topics == 3
 
 
+def test_a_theme_that_is_yet_to_come_gets_a_topic_beside_those_chosen():
+    corpus, topics = themed(np.arange(600) % 3, length=12)
+    with pytest.warns(UserWarning, match="unheard"):
+        model = fit(corpus, "auto", seed_words={"later": ["unheard"]})
+    assert model.num_topics == 4 and overlaps(model, topics).min() > 0.7
+
+
 def test_metrics_that_compare_passes_survive_the_choice():
     model = fit(themed(np.arange(300) % 3)[0], "auto", passes=2, callbacks=[DiffMetric()])
     assert np.shape(model.metrics["Diff"]) == (2, model.num_topics)

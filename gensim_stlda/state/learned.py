@@ -62,6 +62,11 @@ class State:
         vars(twin).update(vars(self), _engine=None)
         return twin
 
+    def __sizeof__(self) -> int:
+        """Dask places and spills a state by its size."""
+        held = *vars(self).values(), self.keys.rows, *self.history.periods
+        return sum(array.nbytes for array in held if isinstance(array, np.ndarray))
+
     @property
     def numdocs(self) -> int:
         return self.clock["documents"].item()

@@ -22,7 +22,7 @@ def search_window(state: State) -> None:
         return
     window.wait, window.bar = tuning.QUIET_WINDOWS, window.bar * tuning.BAR_KEPT
     group = ThemeFinder(window.contents())
-    if _is_flood(group):
+    if _is_flood(group, window):
         _confine(state, _copied_words(group))
     born: list[int] = []
     for _ in range(tuning.THEMES_PER_WINDOW):
@@ -30,7 +30,7 @@ def search_window(state: State) -> None:
         least_gain = max(tuning.THEME_GAIN, tuning.THEME_GAIN_PER_TOKEN * group.tokens)
         if group.documents < tuning.THEME_DOCUMENTS or group.gain < least_gain:
             return
-        is_flood = _is_flood(group)
+        is_flood = _is_flood(group, window)
         words, counts, holders = group.group_words()
         if not is_flood and (seeded := state.steering.topic_of(words[2 * holders > group.documents])) is not None:
             edits.take_latest(state, words, counts, seeded)  # The theme has its topic already.
@@ -94,8 +94,10 @@ def _note_sighting(state: State, top_words: np.ndarray) -> None:
         window.host_use = max(window.host_use, own_use(state, window.host))
 
 
-def _is_flood(group: ThemeFinder) -> bool:
-    return group.documents >= tuning.THEME_DOCUMENTS and group.overlap >= tuning.FLOOD_OVERLAP
+def _is_flood(group: ThemeFinder, window: Window) -> bool:
+    """Several threads fill a longer window, in which it takes as many more copies."""
+    stretch = max((window.contents()["document"][-1] + 1) / tuning.WINDOW_DOCUMENTS, 1)
+    return group.documents >= tuning.THEME_DOCUMENTS * stretch and group.overlap >= tuning.FLOOD_OVERLAP
 
 
 def _copied_words(flood: ThemeFinder) -> np.ndarray:

@@ -52,6 +52,9 @@ class Opening:
                 most = min(tuning.CHOICE_MAX_TOPICS, MAX_TABLE_CELLS // max(blank.terms, sample.words[-1] + 1))
                 steering = blank.steering  # Its themes need a topic each, and the other documents at least one.
                 size = Agreements(sample, most, crew).best(fewest=max(len(steering.seeded_topics) + 1, 2))
+                # A theme whose seed words have not occurred keeps a topic empty, beside those that this corpus needs.
+                present = {seed.topic for seed in steering.seeds if seed.id in sample.words}
+                size = max(size, min(size + len(steering.seeded_topics) - len(present), most))
                 blank = State(replace(blank.settings, num_topics=size), *self.open_priors, blank.terms or None)
                 blank.steer(steering)
             if self.passes != "auto" or len(sample) < 2:
