@@ -169,6 +169,26 @@ def test_a_table_ranks_below_smaller_news():
     assert labels_of(feed, trace_of(feed).events())[0] == "quake"
 
 
+def test_a_day_of_many_small_tables_is_discounted_as_a_whole():
+    random = np.random.default_rng(0)
+    posts = [post(random, 50 + i / 400, f"table{i % 6}_") for i in range(180)]
+    tables = [
+        one._replace(tokens=one.tokens[:5] + [f"cell{cell}" for cell in random.choice(100, 5, False)], label="table")
+        for one in posts
+    ]
+    feed = Feed(routine(per_day=100), tables, event("quake", 75, 30))
+    quake, table = events = trace_of(feed).events()
+    assert labels_of(feed, events) == ["quake", "table"] and table.score < 0.4 * quake.score
+
+
+def test_a_slight_swell_of_a_common_subject_ranks_below_small_news():
+    random = np.random.default_rng(0)
+    days = np.r_[random.uniform(0, 100, 2000), random.uniform(60, 68, 300)]
+    posts = [post(random, day, "crash") for day in days]
+    feed = Feed(routine(per_day=100), posts, event("quake", 85, 12, 1))
+    assert labels_of(feed, trace_of(feed).events())[0] == "quake"
+
+
 def test_an_event_names_its_topics(news):
     feed, trace = news
     mixtures = np.where(feed.labels[:, None] == "quake", [0.05, 0.25, 0.7], [1, 0, 0])

@@ -8,7 +8,7 @@ import numpy as np
 from ..analysis.labels import without_repeats
 from ..extras import require
 from . import tuning
-from .news import variety
+from .news import echo, variety
 from .rises import Rise, find_rises
 from .timeline import Documents, Timeline
 
@@ -128,11 +128,19 @@ def _absorb(timeline: Timeline, leader: Rise, rise: Rise) -> Rise:
     documents = timeline.within(rise.documents, *timeline.span(leader.documents))
     peak = timeline.within(rise.peak, *timeline.span(leader.peak))
     evidence = leader.evidence + rise.evidence * len(peak) / len(rise.peak)
-    return Rise(np.union1d(leader.documents, documents), np.union1d(leader.peak, peak), evidence, leader.unity)
+    return leader._replace(
+        documents=np.union1d(leader.documents, documents),
+        peak=np.union1d(leader.peak, peak),
+        evidence=evidence,
+        near=np.union1d(leader.near, rise.near),
+        usual_rate=leader.usual_rate + rise.usual_rate,
+    )
 
 
 def _score(timeline: Timeline, rise: Rise) -> float:
-    return rise.evidence * rise.unity * variety(timeline, rise.peak)
+    """Echo and variety are judged on the whole event. Judged one by one, a day's many small tables would pass."""
+    lasting = echo(timeline, rise.documents, rise.near, rise.usual_rate)
+    return rise.evidence * rise.unity * lasting * variety(timeline, rise.peak)
 
 
 def _risen_words(timeline: Timeline, rise: Rise) -> tuple[np.ndarray, np.ndarray]:

@@ -14,7 +14,7 @@ from ..analysis.periods import members
 from ..analysis.surges import Surge, evidence, find_surges
 from ..analysis.tuning import SURGE_COUNT
 from . import news, tuning
-from .timeline import WIDEST, Timeline, sums_by_id
+from .timeline import WIDEST, Timeline, ranges, sums_by_id
 
 REFINEMENTS = 2
 
@@ -22,19 +22,26 @@ REFINEMENTS = 2
 class Rise(NamedTuple):
     documents: np.ndarray  # Indices into the timeline's documents, in order.
     peak: np.ndarray  # Those of its best window.
-    evidence: float  # For the peak, in nats, less what a change of sources may explain.
+    evidence: float  # For the peak, in nats, less what drift or a swelling feed may explain.
     unity: float
+    near: np.ndarray  # The documents that are like its own, also before and after it.
+    usual_rate: float  # Their share of the feed in its past.
 
 
 class _Past(NamedTuple):
     """How many documents like a rise's there were in its history, among how many."""
 
     documents: float
-    volume: int
+    volume: float
 
     @property
     def rate(self) -> float:
         return self.documents / self.volume
+
+    @property
+    def drifted(self) -> "_Past":
+        """At the highest rate that is no news."""
+        return _Past(self.documents, self.volume / tuning.SUBJECT_DRIFT)
 
 
 def find_rises(timeline: Timeline) -> Iterator[Rise]:
@@ -69,8 +76,8 @@ def _grow(timeline: Timeline, surge: Surge, free: np.ndarray, bar: float) -> Ris
     peak = timeline.within(whole, *_best_window(timeline, whole, *timeline.span(whole), past))
     if not len(peak):
         return None
-    strength = _evidence(timeline, peak, past) * news.calm(timeline, peak) * news.echo(timeline, whole, near, past.rate)
-    return Rise(whole, peak, strength, news.unity(timeline, core))
+    strength = _evidence(timeline, peak, past.drifted) * news.calm(timeline, peak)
+    return Rise(whole, peak, strength, news.unity(timeline, core), near, past.rate)
 
 
 def _closest(timeline: Timeline, core: np.ndarray, first: int, stop: int, free: np.ndarray) -> tuple[np.ndarray, _Past]:
@@ -80,9 +87,7 @@ def _closest(timeline: Timeline, core: np.ndarray, first: int, stop: int, free: 
     words, sums, risen = timeline.profile(core)
     top = np.argsort(-sums * risen, kind="stable")[: min(tuning.RISE_WORDS, np.count_nonzero(risen))]
     reach = [low, min(stop + timeline.history, len(timeline.numbers))]
-    starts, ends = timeline.mentions(words[top, None], reach).T
-    lengths = ends - starts
-    mentions = np.arange(lengths.sum()) + (ends - lengths.cumsum()).repeat(lengths)
+    mentions, lengths = ranges(*timeline.mentions(words[top, None], reach).T)
     holders, values = timeline.by_word.indices[mentions], timeline.by_word.data[mentions]
     # A document's own words are left out of the profile, or every one of the core would seem close.
     others = sums[top].repeat(lengths) - np.isin(holders, core) * values * weight[holders]
@@ -95,7 +100,7 @@ def _closest(timeline: Timeline, core: np.ndarray, first: int, stop: int, free: 
     # For each number of closest documents, from none up. The past has one more, so that it is never empty.
     counts = np.r_[0, inside * free[near] * weight[near]].cumsum()
     pasts, past_volume = np.r_[1, ~inside & (period < high)].cumsum(), max(timeline.volume(low, high) - volume, 1)
-    best = evidence(counts, volume, pasts, past_volume).argmax()
+    best = evidence(counts, volume, pasts, past_volume / tuning.SUBJECT_DRIFT).argmax()
     near = np.sort(near[:best])
     return near[free[near]], _Past(float(pasts[best]), past_volume)
 

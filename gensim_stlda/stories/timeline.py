@@ -22,6 +22,12 @@ def sums_by_id(ids: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.nda
     return distinct, np.bincount(places, weights)
 
 
+def ranges(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The numbers from each start up to its end, one range after another, and the ranges' lengths."""
+    lengths = ends - starts
+    return np.arange(lengths.sum()) + (ends - lengths.cumsum()).repeat(lengths), lengths
+
+
 class Documents(NamedTuple):
     """A trace's documents, without the copies and the empty ones. From `clock` on, the fields are a `Report`'s."""
 
@@ -32,7 +38,6 @@ class Documents(NamedTuple):
     weight: np.ndarray
     source: np.ndarray
     share: np.ndarray
-    closeness: np.ndarray
 
 
 class Timeline:
@@ -80,6 +85,12 @@ class Timeline:
             return self._starts[words, periods]
         return self._mentions.searchsorted(np.int64(len(self.period)) * words + self.edges[periods])
 
+    def keywords(self, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Their keywords, those words' weights, and how many each has. SciPy's indexing is slow for a few rows."""
+        matrix = self.documents.keywords
+        places, lengths = ranges(matrix.indptr[documents], matrix.indptr[documents + 1])
+        return matrix.indices[places], matrix.data[places], lengths
+
     def against_usual(self, traffic: np.ndarray, documents: np.ndarray) -> float:
         """The traffic at these documents, over that at the typical document of their history."""
         low, high = self.around(*self.span(documents))
@@ -90,9 +101,9 @@ class Timeline:
 
     def profile(self, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Their words, the words' summed weights, and how much of each one's use its history does not explain."""
-        keywords, (first, stop) = self.documents.keywords[documents], self.span(documents)
-        weights = keywords.data * self.documents.weight[documents].repeat(np.diff(keywords.indptr))
-        words, sums = sums_by_id(keywords.indices, weights)
+        words, weights, lengths = self.keywords(documents)
+        words, sums = sums_by_id(words, weights * self.documents.weight[documents].repeat(lengths))
+        first, stop = self.span(documents)
         low, high = self.around(first, stop)
         bounds = [low, first, stop, high]
         before, inside, after = np.diff(self.mentions(words[:, None], bounds)).T

@@ -76,6 +76,9 @@ ALERT_OVERLAP = 0.4
 
 # Events.
 
+# A subject's share of the feed drifts by this factor without any news. With no allowance for it, a rise takes in the
+# broad subject around it, and a slight swell of a common subject outranks news.
+SUBJECT_DRIFT = 1.5
 # The steps in which an event is dated: a day where the window is a week.
 PERIODS_PER_WINDOW = 7
 # An event is scored on at most this many windows. Fewer find fewer well-known events, and more would favour eras.

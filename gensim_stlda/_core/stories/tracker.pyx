@@ -35,7 +35,6 @@ cdef struct Report:
     float weight    # How much it counts as evidence of an event.
     float share     # Its source's usual share of the feed.
     int source
-    float closeness  # The cosine with the first of `earlier`.
     int keywords    # How many.
     int is_original  # Neither empty nor a copy of an earlier document.
 
@@ -109,6 +108,7 @@ cdef class Tracker:
 
 cdef int track(Tables* tables, const Profile* document, double time, int source, Report* report, list news) except -1:
     cdef Assignment assignment
+    cdef float closeness
     cdef int i
     report[0] = blank
     report.position = report.story = tables.feed.position
@@ -122,8 +122,8 @@ cdef int track(Tables* tables, const Profile* document, double time, int source,
         assignment = assign(tables, document)
         report.story, report.merged = tables.stories[assignment.slot].id, assignment.merged
         report.novelty = novelty(tables, assignment.similarity)
-        report.closeness = find_earlier(tables, document, assignment.slot, report.earlier)
-        report.is_original = report.closeness < tables.tuning.copy_similarity
+        closeness = find_earlier(tables, document, assignment.slot, report.earlier)
+        report.is_original = closeness < tables.tuning.copy_similarity
         report.source = source if source >= 0 else ~source
         if source < 0:
             tables.sources[report.source] = Activity(0, 0, 0)
