@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from . import tuning
 from ._core.io.chunk import Chunk
-from .analysis import tuning
 from .analysis.effects import prior_tokens
 from .analysis.keywords import KeywordCollector
 from .data.alignment import Alignment

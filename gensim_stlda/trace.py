@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from .analysis import tuning
+from . import tuning
 from .analysis.bursts import Burst, find_bursts
 from .analysis.covariates import as_column, cluster_codes, design_matrix, named_columns
 from .analysis.effects import Mixtures, effects

@@ -12,8 +12,7 @@ import pandas as pd
 import pytest
 from newsroom import newsroom, topic_of
 
-from gensim_stlda import analyze
-from gensim_stlda.report import tuning
+from gensim_stlda import analyze, tuning
 
 FEED = newsroom()
 MARKUP = "</script><img src=x onerror=alert(1)> {{ 7 * 7 }} \"'&amp;"

@@ -12,12 +12,12 @@ from gensim.models.callbacks import DiffMetric, Metric
 from scipy import sparse
 from streams import assert_same_model, numbered_words, planted_stream
 
-from gensim_stlda import CopulaLdaModel, StreamingLdaModel, TmLdaModel, plots
+from gensim_stlda import CopulaLdaModel, StreamingLdaModel, TmLdaModel, plots, tuning
 from gensim_stlda._core import kernel
 from gensim_stlda._core.algorithms.agglomeration import merged
 from gensim_stlda.evaluation import compare_num_topics
 from gensim_stlda.training import opening
-from gensim_stlda.training.search import clustering, tuning
+from gensim_stlda.training.search import clustering
 
 TERMS = 1500
 

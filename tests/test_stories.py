@@ -12,9 +12,9 @@ from gensim.corpora import Dictionary, HashDictionary
 from gensim.matutils import corpus2csc
 from scipy import sparse
 
-from gensim_stlda import StoryTracker, StreamingLdaModel
+from gensim_stlda import StoryTracker, StreamingLdaModel, tuning
 from gensim_stlda.errors import DocumentError, ModelFileError
-from gensim_stlda.stories import state, tuning
+from gensim_stlda.stories import state
 
 
 @pytest.fixture(scope="module")

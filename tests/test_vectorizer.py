@@ -12,9 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from gensim_stlda import StreamingLdaModel, Vectorizer
+from gensim_stlda import StreamingLdaModel, Vectorizer, tuning
 from gensim_stlda.errors import DocumentError
-from gensim_stlda.text import tokenizing, tuning
+from gensim_stlda.text import tokenizing
 
 ENGLISH = ["The war is over, and the men have come home.", "A man of the world was in the war for a year."]
 GERMAN = [

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from . import tuning
+from .. import tuning
 from .keywords import Keywords
 from .labels import without_repeats
 from .periods import Periods, members

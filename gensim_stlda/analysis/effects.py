@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 from scipy import optimize, stats
 
+from .. import tuning
 from ..extras import require
-from . import tuning
 from .covariates import Design
 from .regression import ClusteredRegression, CollinearError, Estimates
 

@@ -7,9 +7,9 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
+from .. import tuning
 from .._core.io.chunk import Chunk
 from ..data.vocabulary import Numbering, Vocabulary
-from . import tuning
 
 PER_DOCUMENT = 16
 

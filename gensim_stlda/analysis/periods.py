@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from .. import tuning
 from ..limits import check_whole
 from ..text.timestamps import parse_times
-from . import tuning
 
 # For each period: NumPy's unit, how many of them it spans, and a shift that starts weeks on Monday.
 CALENDAR = {

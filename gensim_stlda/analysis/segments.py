@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from .. import tuning
 from .._core.algorithms.cohesion import best_starts
-from . import tuning
 from .periods import members
 
 

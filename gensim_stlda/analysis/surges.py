@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import xlogy
 
-from . import tuning
+from .. import tuning
 
 
 class Surge(NamedTuple):

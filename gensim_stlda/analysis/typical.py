@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import tuning
+from .. import tuning
 
 
 def typical_documents(shares: np.ndarray, tokens: np.ndarray, keywords: np.ndarray, topn: int) -> list[int]:

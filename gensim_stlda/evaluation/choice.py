@@ -5,13 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from .. import tuning
 from ..data.corpus import Corpus, as_corpus, chunk_entries, read_chunks
 from ..data.spool import Spool
 from ..data.vocabulary import Vocabulary
 from ..extras import require
 from ..limits import MAX_TOPICS, check_whole
 from ..streaming import StreamingLdaModel
-from ..training.search import Agreements, Crew, Sample, tuning
+from ..training.search import Agreements, Crew, Sample
 from .coherence import diversity, npmi
 from .completion import perplexity
 

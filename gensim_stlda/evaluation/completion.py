@@ -12,6 +12,7 @@ from gensim.matutils import Sparse2Corpus
 from gensim.utils import FakeDict
 from scipy import sparse
 
+from .. import tuning
 from .._core.algorithms.fold_in import fold_in
 from .._core.io.chunk import Chunk
 from .._core.io.keys import Keys
@@ -26,7 +27,6 @@ from ..recorder import blank_outputs
 from ..state import priors
 from ..tmlda import TmLdaModel
 from ..training.learning import learn as learn_chunk
-from . import tuning
 
 
 @dataclass(eq=False)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from .. import tuning
 from .._core.io.reader import gaps_as_none
 from ..analysis.bursts import Burst
 from ..analysis.periods import By, group
@@ -15,7 +16,6 @@ from ..extras import require
 from ..limits import check_whole
 from ..stories import Event
 from ..trace import Trace
-from . import tuning
 from .canvas import BLUE, FONT_SIZE, GREY, RED, ROW_INCHES, axes, check_topics, count, legend, name_rows, rows_that_fit
 
 if TYPE_CHECKING:

@@ -7,8 +7,7 @@ import sys
 from pathlib import Path
 from typing import Any, NoReturn
 
-from .. import __version__
-from . import tuning
+from .. import __version__, tuning
 from .feed import Follower, RecordReader, follow
 from .pipeline import analyze
 from .result import TABLES

@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from .. import tuning
 from ..analysis.covariates import as_column, named_columns
 from ..extras import require
 from ..text.columns import Frame, named
 from ..text.tables import Table, tidy_name
 from ..trace import Trace
-from . import tuning
 
 REST = "the rest"
 LIKE_A_NUMBER = r"[-+]?[\d.,' ]+([eE][-+]?\d+)?"

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from .. import tuning
 from ..stories.events import Event
 from ..streaming import StreamingLdaModel
 from ..text.columns import Frame
 from ..text.tables import Table
 from ..text.vectorizer import Vectorizer
 from ..trace import Trace
-from . import tuning
 
 
 @dataclass(eq=False, repr=False)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from . import tuning
+from .. import tuning
 
 BLOCK_CELLS = 2**22
 

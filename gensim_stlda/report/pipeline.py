@@ -10,6 +10,7 @@ from typing import Any, Literal
 import numpy as np
 from scipy import sparse
 
+from .. import tuning
 from ..saving.locations import describe
 from ..stories import StoryTracker
 from ..stories.events import Event
@@ -18,7 +19,6 @@ from ..text.tables import Choice, read_table
 from ..text.timestamps import parse_times
 from ..text.vectorizer import Vectorizer
 from ..trace import SCORES, Trace
-from . import tuning
 from .covariates import estimate_effects, read_covariates
 from .findings import Findings
 from .main_topics import main_topics

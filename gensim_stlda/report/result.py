@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from .. import tuning
 from ..extras import require
 from ..saving.locations import Location, writing
 from ..stories import events_frame
@@ -15,7 +16,6 @@ from ..stories.events import Event
 from ..streaming import StreamingLdaModel
 from ..text.vectorizer import Vectorizer
 from ..trace import Trace
-from . import tuning
 from .findings import Findings
 from .page import render
 from .page.dates import Dates

@@ -1,7 +1,7 @@
 """Short titles for topics, and the document that best announces an event."""
 
+from .. import tuning
 from ..stories.events import Event
-from . import tuning
 from .findings import Findings
 
 

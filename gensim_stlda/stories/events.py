@@ -5,9 +5,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from .. import tuning
 from ..analysis.labels import without_repeats
 from ..extras import require
-from . import tuning
 from .news import echo, variety
 from .rises import Rise, find_rises
 from .timeline import Documents, Timeline

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import tuning
+from .. import tuning
 from .timeline import WIDEST, Timeline
 
 

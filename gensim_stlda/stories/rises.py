@@ -10,10 +10,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import tuning
 from ..analysis.periods import members
 from ..analysis.surges import Surge, evidence, find_surges
-from ..analysis.tuning import SURGE_COUNT
-from . import news, tuning
+from ..tuning import SURGE_COUNT
+from . import news
 from .timeline import WIDEST, Timeline, ranges, sums_by_id
 
 REFINEMENTS = 2

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from .. import tuning
 from .._core.io.chunk import Chunk
 from .._core.io.keys import Keys
 from .._core.stories.tables import NUM_KEYWORDS, layout
@@ -13,7 +14,6 @@ from .._core.stories.tracker import Tracker
 from ..analysis.labels import without_repeats
 from ..limits import MAX_TERMS
 from ..saving.storage import Record
-from . import tuning
 
 LAYOUT = layout()
 MAX_MERGES = 100_000  # Old story ids that still lead to their stories.

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.ndimage import maximum_filter1d
 
-from . import tuning
+from .. import tuning
 
 WIDEST = tuning.RISE_WINDOWS * tuning.PERIODS_PER_WINDOW  # In steps of the clock.
 CELLS_PER_MENTION = 2  # A table is worth its memory if it has no more cells than this for each entry that it indexes.

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
+from .. import tuning
 from ..text.timestamps import parse_times
-from . import tuning
 
 FEWEST_JUDGED = 100  # Documents. A live feed's small batch may arrive in any order,
 SHORTEST_JUDGED = 600  # and so may one that spans this many seconds.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Hashable, Iterable
 from typing import Any
 
-from . import tuning
+from .. import tuning
 
 Frame = Any  # pandas is optional.
 

@@ -8,9 +8,10 @@ import numpy as np
 from gensim.corpora import Dictionary
 from scipy import sparse
 
+from .. import tuning
 from .._core.text.counting import count, frequencies
 from .._core.text.scanner import NOT_WORDS, TEXT_END
-from . import stop_words, tuning
+from . import stop_words
 from .options import Options
 from .phrases import Phraser, Phrases, find_phrases
 from .spool import TokenSpool

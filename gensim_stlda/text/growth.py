@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from .. import tuning
 from .._core.text.scanner import Scanner
-from . import stop_words, tuning
+from . import stop_words
 
 
 @dataclass

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .. import tuning
 from .._core.text.phrases import Joiner, add_companions
 from .._core.text.scanner import TEXT_END, Scanner
-from . import tuning
 
 
 class Phrases(NamedTuple):

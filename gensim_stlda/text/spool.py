@@ -6,8 +6,8 @@ from tempfile import SpooledTemporaryFile
 
 import numpy as np
 
+from .. import tuning
 from .._core.text.scanner import TEXT_END
-from . import tuning
 
 
 class TokenSpool:

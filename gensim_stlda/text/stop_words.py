@@ -9,8 +9,8 @@ import stopwordsiso
 from gensim.parsing.preprocessing import STOPWORDS
 from scipy import sparse
 
+from .. import tuning
 from .._core.text.counting import count
-from . import tuning
 from .spelling import fold, is_letter
 
 # English comes first, so that it wins a tie.

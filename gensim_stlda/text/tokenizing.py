@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from .. import tuning
 from .._core.text.scanner import Scanner
 from .._core.text.texts import CheckedTexts
 from ..errors import DocumentError
-from . import tuning
 from .phrases import Phraser, Phrases
 from .spelling import fold, fold_tokens, strip_markup
 

@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from .. import tuning
 from .._core.io.chunk import Chunk
 from ..limits import MAX_TABLE_CELLS
 from ..state import State
 from ..state.start import Hold, Start, install
-from .search import Agreements, Crew, Sample, search, tuning
+from .search import Agreements, Crew, Sample, search
 
 Passes = int | Literal["auto"]
 

@@ -69,6 +69,6 @@ def merged(products, sizes, int wanted):
             merging.measure(k)
         for k in range(count):
             merging.find_nearest(k)
-        for k in range(count - wanted):
+        for _ in range(count - wanted):
             merging.merge_cheapest()
     return np.unique(merging.merged_into, return_inverse=True)[1]

@@ -4,10 +4,10 @@ import json
 import os
 from typing import Any, Self
 
+from ... import tuning
 from ...stories import StoryTracker
 from ...streaming import StreamingLdaModel
 from ...text.vectorizer import Vectorizer
-from .. import tuning
 from .records import Record
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 from zlib import crc32
 
-from .. import tuning
+from ... import tuning
 from .lines import Lines
 
 

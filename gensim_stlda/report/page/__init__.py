@@ -8,8 +8,8 @@ from importlib.resources import files
 from itertools import zip_longest
 from typing import Any
 
+from ... import tuning
 from ...extras import require
-from .. import tuning
 from ..findings import Findings
 from .content import Entry, comparison_entries, data_facts, event_entries, topic_entries
 from .dates import Dates

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from ... import tuning
 from ...analysis.periods import members
-from .. import tuning
 from ..findings import Findings
 from ..wording import opening_document, title, title_words
 from .dates import Dates

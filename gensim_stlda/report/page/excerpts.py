@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .. import tuning
+from ... import tuning
 from ..findings import Findings
 from .dates import Dates
 from .timeline import Timeline

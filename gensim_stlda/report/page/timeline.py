@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import kl_div
 
+from ... import tuning
 from ...analysis.periods import CALENDAR, Periods, group
 from ...analysis.prevalence import period_rows
-from .. import tuning
 from ..findings import Findings
 from .dates import PERIOD_FORMATS
 

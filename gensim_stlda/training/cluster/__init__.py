@@ -10,6 +10,7 @@ from weakref import WeakSet
 
 import numpy as np
 
+from ... import tuning
 from ...data.alignment import Alignment
 from ...data.corpus import say_what_was_learned
 from ...data.progress import with_progress
@@ -17,7 +18,6 @@ from ...state import State
 from ...state.sums import add_terms, as_own, long_run_of
 from ..callbacks import PassReporter
 from ..opening import Opened, Opening
-from ..search import tuning
 from .rounds import Round, end_of_stream, learn_end, learn_share, open_blocks, plan_rounds
 from .shards import Blocks, is_sharded, keys_by_shard, pack_shard, shards_of
 

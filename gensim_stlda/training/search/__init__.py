@@ -5,9 +5,9 @@ It works on a sample of bounded size, and its effort follows from that sample al
 
 import numpy as np
 
+from ... import tuning
 from ...state import State
 from ...state.start import Start
-from . import tuning
 from .choice import Agreements
 from .clustering import Documents, consensus, recurrence
 from .crew import Crew

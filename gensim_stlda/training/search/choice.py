@@ -11,7 +11,7 @@ import numpy as np
 from scipy import sparse
 from scipy.special import entr, softmax
 
-from . import tuning
+from ... import tuning
 from .clustering import Documents, contingency
 from .crew import Crew
 from .mixtures import cluster_counts

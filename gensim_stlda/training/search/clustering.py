@@ -10,9 +10,9 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
+from ... import tuning
 from ..._core import kernel
 from ..._core.algorithms.agglomeration import merged
-from . import tuning
 from .crew import Crew
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from ... import tuning as engine_tuning
+from ... import tuning
 from ..._core.io.chunk import Chunk
 from ...data.corpus import read_chunks
 from ...data.vocabulary import Vocabulary
@@ -18,7 +18,6 @@ from ...state import State
 from ...state.passes import Pass
 from ...state.start import Start, install, set_age
 from ..learning import learn
-from . import tuning
 from .crew import Crew
 from .sample import Sample
 
@@ -88,7 +87,7 @@ class _Probe:
         """Each document's log-likelihood."""
         if not len(self.words):
             return np.zeros(self.size)
-        gammas = np.vstack([state.engine.infer(chunk, engine_tuning.INFERENCE_SWEEPS, 1)[0] for chunk in self.shown])
+        gammas = np.vstack([state.engine.infer(chunk, tuning.INFERENCE_SWEEPS, 1)[0] for chunk in self.shown])
         gammas /= gammas.sum(axis=1, keepdims=True)
         by_word = np.ascontiguousarray(state.engine.topics.probabilities(self.words).T)
         terms = np.log(np.einsum("ik,ik->i", gammas[self.documents], by_word[self.columns]) + 1e-30)

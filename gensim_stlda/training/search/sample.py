@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
+from ... import tuning
 from ..._core.io.chunk import Chunk
-from . import tuning
 
 
 @dataclass(eq=False)
