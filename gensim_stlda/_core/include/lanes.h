@@ -52,6 +52,7 @@ static inline tags no_tags(void) { return (tags){0}; }
 static inline tags first_places(void) { return LANEWISE(tags, i); }
 static inline tags tagged(lanes x, tags places) { return ((tags)x & ~TAG_MASK) | places; }
 static inline int tag(float x, int place) { return ((union { float f; int i; }){x}.i & ~TAG_MASK) | place; }
+static inline lanes only_at(tags places, int place, float x) { return (lanes)((places == place) & (tags)splat(x)); }
 static inline tags higher(tags a, tags b) { return LANEWISE(tags, a[i] > b[i] ? a[i] : b[i]); }
 static inline tags one_if_below(tags a, int x) { return -(a < x); }
 static inline unsigned tags_above(tags a, int x) {

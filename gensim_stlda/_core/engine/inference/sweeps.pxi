@@ -56,34 +56,41 @@ cdef inline void draw_singles(Fit fit, bint keep_resp) noexcept nogil:
 
     So that the processor can work on two words at once, each draw starts before the last word is put back. That
     raises only the last word's topic, whose entry in the race is then corrected, so the draw is still exact.
+    The weights change only by whole vectors, because a vector load must wait for a store to one of its floats.
     """
-    cdef int turn, i, j, last = 0, width = fit.doc.width
+    cdef int turn, i, j, own, last = 0, earlier = 0, width = fit.doc.width
     cdef lanes* weights = fit.weights
+    cdef const lanes* prior = fit.prior
     cdef const lanes* noise
     cdef const lanes* probabilities
     cdef lanes* resp
     cdef WordType* word
     cdef lanes joint, total
     cdef tags best, places
-    cdef float waiting = 0, raised
+    cdef float held, raised, waiting = 0, returning = 0
     for turn in range(fit.num_singles):
         i, noise = fit.order[turn], race_noise(&fit.random)
         word, probabilities, resp = fit.doc.types + i, fit.probabilities + i * width, fit.doc.resp + i * width
-        take_out(fit, i)
+        own, held = word.topic, word.held
+        if own == SOFT:
+            take_out(fit, i)
         best, places, total = no_tags(), first_places(), splat(1e-36)
         for j in range(width):
-            joint = probabilities[j] * weights[j]
+            joint = larger(weights[j] + (only_at(places, earlier, returning) - only_at(places, own, held)), prior[j])
+            weights[j] = joint
+            joint = joint * probabilities[j]
             best, places = higher(best, tagged(joint * noise[j], places)), places + LANES
             if keep_resp:
                 resp[j], total = joint, total + joint
-        floats(weights)[last] += waiting
-        raised = floats(probabilities)[last] * floats(weights)[last]
+        raised = floats(probabilities)[last] * (floats(weights)[last] + waiting)
         if keep_resp:
             floats(resp)[last] = raised
             word.scale = 1 / (lane_sum(total) + floats(probabilities)[last] * waiting)
+        earlier, returning = last, waiting
         last = max(highest(best), tag(raised * floats(noise)[last], last)) & TAG_MASK
         waiting = word.held = word.count
         word.topic = last
+    floats(weights)[earlier] += returning
     floats(weights)[last] += waiting
 
 

@@ -26,6 +26,7 @@ cdef extern from "lanes.h" nogil:
     tags first_places()
     tags tagged(lanes x, tags places)
     int tag(float x, int place)
+    lanes only_at(tags places, int place, float x)  # x in the lane with that place, and 0 in the others.
     tags higher(tags a, tags b)
     tags one_if_below(tags a, int x)
     unsigned tags_above(tags a, int x)  # A bit for each lane.
