@@ -15,3 +15,4 @@ class Pass(NamedTuple):
 
 
 ONLY_PASS = Pass(True, True, True)
+END_DOCUMENTS = 2048  # The recent topics reach no further back.

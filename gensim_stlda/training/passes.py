@@ -12,7 +12,7 @@ from ..data.corpus import Corpus, KeyList, chunk_entries, count_documents, read_
 from ..data.progress import with_progress
 from ..data.spool import Spool
 from ..state import State
-from ..state.passes import ONLY_PASS, Pass
+from ..state.passes import END_DOCUMENTS, ONLY_PASS, Pass
 from .learning import learn
 from .opening import Opened, Opening
 from .signals import uninterrupted
@@ -54,10 +54,13 @@ class Training:
             say_what_was_learned(error, self.learned)
             raise
 
-    def _pass(self, kind: Pass, chunks: Iterable[Chunk], workers: int, counts: bool = False) -> None:
+    def _pass(self, kind: Pass, chunks: Iterable[Chunk], workers: int, counts: bool = False, plain: int = 0) -> None:
+        """The first `plain` documents are learned as plain LDA, unless they have keys."""
         for chunk in chunks:
+            plain -= len(chunk)
+            own = kind._replace(in_order=False) if plain >= 0 and chunk.keys is None else kind
             with self.rows.lock, uninterrupted(chunk):
-                learn(*self.rows.align(chunk), kind, workers)
+                learn(*self.rows.align(chunk), own, workers)
                 self.learned += len(chunk) * (kind.first or counts)
 
     def _passes_over(self, spool: Spool, workers: int) -> None:
@@ -68,7 +71,9 @@ class Training:
             for number, (kind, chunks) in enumerate(_plan(spool, opened, workers)):
                 title = f"pass {number + 1} of {opened.passes}"
                 chunks = with_progress(chunks, self.opening.progress, spool.documents, title)
-                self._pass(kind, chunks, workers, opened.counted)
+                # Without keys, the dependencies leave a trace only of the stream's end.
+                plain = 0 if kind == ONLY_PASS else spool.documents - END_DOCUMENTS
+                self._pass(kind, chunks, workers, opened.counted, plain)
                 if not kind.last:
                     self.after_pass(number, self.learned)
         finally:

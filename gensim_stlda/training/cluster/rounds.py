@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...state import State, sums
-from ...state.passes import Pass
+from ...state.passes import END_DOCUMENTS, Pass
 from ..learning import learn
 from ..opening import Opened, Opening
 from .shards import Blocks, chunks_of
@@ -18,7 +18,6 @@ WORKER_ENTRIES_PER_TOPIC = 1000
 MIN_WORKER_DOCUMENTS = 500
 WARM_START_PASSES = 4  # Over a new model's first documents, which largely decide the themes that it finds.
 MIN_ROUNDS, MAX_ORDERED_ROUNDS = 4, 32  # In a pass, once rounds have stopped doubling.
-END_DOCUMENTS = 2048  # The recent topics reach no further back.
 
 
 @dataclass
