@@ -284,7 +284,7 @@ MIXTURE_MAX_PASSES = 10
 # These then average over the noise of the steps.
 MIXTURE_LAST_PASSES = 2
 # The passes are divided among this many workers, whatever the threads.
-MIXTURE_WORKERS = 2
+SEARCH_WORKERS = 2
 
 # num_topics="auto".
 

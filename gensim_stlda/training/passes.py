@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .. import tuning
 from .._core.io.chunk import Chunk
 from ..data.alignment import Alignment
 from ..data.corpus import Corpus, KeyList, chunk_entries, count_documents, read_chunks, say_what_was_learned
@@ -29,13 +30,14 @@ class Training:
     after_opening: Callable[[Opened], None]
     after_pass: Callable[[int, int], None]  # Gets the pass's number and the documents so far.
     learned: int = 0
+    _searched: bool = False  # Then the model must not depend on the number of threads.
 
     def run(self, corpus: Corpus, keys: KeyList, chunksize: int) -> None:
         opening, state = self.opening, self.rows.state
         opens = opening.is_needed(state)
         spooled = opens or opening.passes not in (1, "auto")
-        # A search gives the same model on any number of threads, and only one can pass over the documents alike.
-        workers = 1 if opens and opening.passes == "auto" else opening.workers
+        self._searched = opens and opening.passes == "auto"
+        workers = 1 if self._searched else opening.workers
         size = SPOOLED_DOCUMENTS if spooled else chunksize
         chunks: Iterable[Chunk] = read_chunks(corpus, keys, self.rows.vocabulary, state.num_topics, size, workers)
         if opening.progress:
@@ -59,8 +61,9 @@ class Training:
         for chunk in chunks:
             plain -= len(chunk)
             own = kind._replace(in_order=False) if plain >= 0 and chunk.keys is None else kind
+            parts = tuning.SEARCH_WORKERS if self._searched and not own.in_order else workers
             with self.rows.lock, uninterrupted(chunk):
-                learn(*self.rows.align(chunk), own, workers)
+                learn(*self.rows.align(chunk), own, parts, alone=self.opening.workers == 1)
                 self.learned += len(chunk) * (kind.first or counts)
 
     def _passes_over(self, spool: Spool, workers: int) -> None:

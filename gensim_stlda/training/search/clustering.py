@@ -80,7 +80,8 @@ def recurrence(labels: np.ndarray, runs: list[np.ndarray], size: int) -> np.ndar
     best = np.zeros((len(runs), size))
     for row, other in zip(best, runs, strict=True):
         both = contingency(labels, other)
-        np.maximum.at(row, both.row, 2 * both.data / (both.sum(axis=1)[both.row] + both.sum(axis=0)[both.col]))
+        own, theirs = (np.bincount(side, both.data)[side] for side in (both.row, both.col))
+        np.maximum.at(row, both.row, 2 * both.data / (own + theirs))
     return best.mean(axis=0)
 
 

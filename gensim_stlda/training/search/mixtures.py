@@ -65,12 +65,12 @@ def _pass(state: State, chunks: list[Chunk], kind: Pass, crew: Crew) -> None:
     """Blocks of documents are always divided in the same way, so the threads that share them change nothing."""
     for place in crew.random.permutation(len(chunks)):
         chunks[place].shuffle(int(crew.random.integers(2**63)))
-        learn(state, chunks[place], kind, tuning.MIXTURE_WORKERS, alone=crew.workers == 1)
+        learn(state, chunks[place], kind, tuning.SEARCH_WORKERS, alone=crew.workers == 1)
     crew.tick()
 
 
 def _chunks(counts: sparse.csr_array, num_topics: int) -> list[Chunk]:
-    return list(read_chunks(counts, None, Vocabulary(None), num_topics, workers=tuning.MIXTURE_WORKERS))
+    return list(read_chunks(counts, None, Vocabulary(None), num_topics, workers=tuning.SEARCH_WORKERS))
 
 
 class _Probe:

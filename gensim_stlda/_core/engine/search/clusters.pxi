@@ -9,6 +9,8 @@
 
 from libc.math cimport powf, sqrt
 
+from ..memory import aligned_bytes
+
 
 cdef extern from "rough_log.h" nogil:
     # A constant plus log x, to within 0.06 nats, in units of which ROUGH_NAT make a nat.
@@ -37,6 +39,7 @@ cdef class Clusters:
     cdef unsigned char[::1] stays  # By document: 0 if it moved at its last visit, or else the sweeps since.
     cdef int size, width, num_words
     cdef float rare_word, prior_size
+    cdef object table
     cdef Rows memory
     cdef Scratch word_space
     cdef ClusteredWord* words
@@ -55,7 +58,8 @@ cdef class Clusters:
         self.rare_word, self.prior_size = rare_word, smoothing * matrix.nnz / size + 1e-3
         self.memory, self.word_space = Rows(), Scratch()
         self.words = <ClusteredWord*>self.word_space.reserve(self.num_words * sizeof(ClusteredWord))
-        self.counts = self.memory.zeros(self.num_words * self.width)
+        self.table = aligned_bytes(self.num_words * self.width * sizeof(lanes))  # NumPy asks for huge pages.
+        self.counts = <lanes*>first_float(self.table)
         self.sizes, self.per_entry = self.memory.zeros(self.width), self.memory.zeros(self.width)
         self.padding, self.scores = self.memory.zeros(self.width), self.memory.zeros(self.width)
         self.stays = np.zeros(len(labels), np.uint8)
