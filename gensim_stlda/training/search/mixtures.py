@@ -41,10 +41,10 @@ def refined(state: State, sample: Sample, labels: np.ndarray, crew: Crew, must_m
     # Long documents hold enough words for larger steps, and their clusters have further to go.
     set_age(state, int(len(sample) * min(tuning.MIXTURE_STEP_SIZE / mean_size, 1)))
 
-    chunks, scores = _chunks(rest, size), [probe.scores(state)]
+    chunks, scores = _chunks(rest, size), [probe.scores(state, crew.workers)]
     while len(scores) <= tuning.MIXTURE_MAX_PASSES:
         _pass(state, chunks, Pass(first=False, last=False, in_order=False), crew)
-        scores.append(probe.scores(state))
+        scores.append(probe.scores(state, crew.workers))
         may_stop = len(scores) == 2 and not must_mix and mean_size < tuning.MIXTURE_CERTAIN_SIZE
         if may_stop and probe.rules_out(scores[1] - scores[0], tuning.MIXTURE_MIN_GAIN):
             return None
@@ -83,11 +83,11 @@ class _Probe:
         self.documents = np.repeat(np.arange(self.size), np.diff(counts.indptr))[hidden]
         self.words, self.columns = np.unique(counts.indices[hidden].astype(np.intp), return_inverse=True)
 
-    def scores(self, state: State) -> np.ndarray:
+    def scores(self, state: State, threads: int) -> np.ndarray:
         """Each document's log-likelihood."""
         if not len(self.words):
             return np.zeros(self.size)
-        gammas = np.vstack([state.engine.infer(chunk, tuning.INFERENCE_SWEEPS, 1)[0] for chunk in self.shown])
+        gammas = np.vstack([state.engine.infer(chunk, tuning.INFERENCE_SWEEPS, threads)[0] for chunk in self.shown])
         gammas /= gammas.sum(axis=1, keepdims=True)
         by_word = np.ascontiguousarray(state.engine.topics.probabilities(self.words).T)
         terms = np.log(np.einsum("ik,ik->i", gammas[self.documents], by_word[self.columns]) + 1e-30)
