@@ -15,7 +15,8 @@ def learn(
 
     With `alone`, this thread does the work of all the `workers`.
     """
-    state.find_seed_words(chunk.numbering)
+    if state.steering.seeds:
+        state.find_seed_words(chunk.numbering)
     if not state.engine.has_room(chunk):
         state.grow(chunk.num_terms)
     if kind.in_order:

@@ -32,7 +32,7 @@ class Opened(NamedTuple):
     hold: Hold | None = None  # To be ended after the last pass, before any callback can save the model.
 
 
-@dataclass
+@dataclass(slots=True)
 class Opening:
     passes: Passes
     open_priors: Priors | None = None
@@ -40,7 +40,7 @@ class Opening:
     progress: bool = False
 
     def is_needed(self, state: State) -> bool:
-        return not state.has_learned and (self.passes == "auto" or self.open_priors is not None)
+        return (self.passes == "auto" or self.open_priors is not None) and not state.has_learned
 
     def skipped(self, state: State) -> Opened:
         return Opened(state, 1 if self.passes == "auto" else self.passes)

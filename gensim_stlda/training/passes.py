@@ -21,7 +21,7 @@ from .signals import uninterrupted
 SPOOLED_DOCUMENTS = 4096  # At a time, whatever `chunksize`, since the pieces that are shuffled follow from it.
 
 
-@dataclass
+@dataclass(slots=True)
 class Training:
     """One call that teaches a state a corpus, which is read once."""
 
