@@ -4,7 +4,6 @@ import numpy as np
 
 from .. import tuning
 from .._core import kernel
-from .arrays import LONG_RUN, RECENT
 from .learned import State
 
 
@@ -40,42 +39,10 @@ def merge_topics(state: State, kept: int, emptied: int) -> None:
 def take_latest(state: State, words: np.ndarray, counts: np.ndarray, topic: int | None) -> np.ndarray:
     """Undo the learning of these words' latest `counts` occurrences, and give them to `topic`, or with None drop them.
 
-    They are taken to have gone where the recent table says. Returns the tokens that each topic gave up.
+    Returns the tokens that each topic gave up.
     """
-    stats, clock = state.words[words], state.clock[0]
-    old_long_run, old_recent = state.long_run[words], state.recent[words]
-    fades = kernel.fades(state.numdocs, stats["stamp"])
-    went = _normalised(old_recent * _column(fades), old_long_run)
-    # A row is a weighted mean, in which these occurrences have the weight `latest`.
-    latest = _part(counts * clock["weight_unit"], stats["weight"])
-    long_run = _normalised(np.maximum(old_long_run - _column(latest) * went, 0), old_long_run)
-    recent = np.maximum(old_recent - went * _column(counts / np.maximum(fades, 1e-20)), 0)
-    share, count = _part(counts * clock["count_unit"], stats["count"]), stats["count"]
-    if topic is None:
-        count = count * (1 - share)
-        state.words["count"][words], state.words["weight"][words] = count, stats["weight"] * (1 - latest)
-    else:
-        long_run *= _column(1 - share)
-        long_run[:, topic] += share
-        recent[:, topic] += (old_recent - recent).sum(axis=1)
-    state.long_run[words], state.recent[words] = long_run, recent
-    state.totals[LONG_RUN] += count @ long_run - stats["count"] @ old_long_run
-    state.totals[RECENT] += fades @ (recent - old_recent)
+    words, counts = np.ascontiguousarray(words, np.intp), np.ascontiguousarray(counts, np.float32)
+    given_up = kernel.take_latest(state.engine.tables, words, counts, -1 if topic is None else topic)
     np.maximum(state.totals, 0, out=state.totals)
     state.note_edit()
-    return (counts @ went)[: state.num_topics]
-
-
-def _part(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.maximum(whole, part)
-
-
-def _column(values: np.ndarray) -> np.ndarray:
-    return values.astype(np.float32)[:, None]
-
-
-def _normalised(rows: np.ndarray, fallback: np.ndarray) -> np.ndarray:
-    """Scale rows to sum to 1, in place. One that is all but empty follows `fallback`."""
-    rows += 1e-4 * fallback
-    rows *= 1 / np.maximum(rows.sum(axis=1, keepdims=True), 1e-30)
-    return rows
+    return given_up

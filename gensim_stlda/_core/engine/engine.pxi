@@ -75,11 +75,12 @@ include "inference/learning.pxi"
 include "threads/worker.pxi"
 include "threads/job.pxi"
 
-# Whole topics: reading them, their history, and their overlaps.
+# Whole topics: reading them, their history, their overlaps, and taking tokens back.
 include "topics/top_k.pxi"
 include "topics/reader.pxi"
 include "topics/periods.pxi"
 include "topics/overlaps.pxi"
+include "topics/unlearning.pxi"
 
 # The clustering with which the search for topics starts.
 include "search/clusters.pxi"

@@ -14,6 +14,7 @@ def overlaps(Tables tables not None, const Py_ssize_t[::1] words, const Py_ssize
     for j in range(topics.shape[0]):
         if not 0 <= topics[j] < num_topics:
             raise ValueError("no such topic")
+    cdef unsigned mode = flush_denormals()
     for i in range(words.shape[0]):
         row, count = floats(tables.long_run + tables.row_of(words[i]) * width), tables.count_of(tables.row_of(words[i]))
         add_scaled(<lanes*>&tokens[0], <lanes*>row, count, width)
@@ -22,4 +23,5 @@ def overlaps(Tables tables not None, const Py_ssize_t[::1] words, const Py_ssize
         for j in range(topics.shape[0]):
             if row[topics[j]] > LEAST_RESPONSIBILITY:
                 add_scaled(<lanes*>&sums[j, 0], <lanes*>&roots[0], roots[topics[j]], width)
+    restore_denormals(mode)
     return np.asarray(sums)[:, :num_topics], np.asarray(tokens)[:num_topics]
