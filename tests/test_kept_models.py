@@ -82,4 +82,4 @@ def test_a_kept_pickle_of_a_trace_answers(path):
     months = [f"2024-{1 + position // 20:02}-01" for position in range(len(trace))]
     np.testing.assert_allclose(trace.prevalence(months, by="month").sum(axis=1), 1, atol=1e-3)
     assert trace.bursts(months, by="month") == []
-    assert trace.segments()[-1].stop == len(trace)
+    assert sorted(np.concatenate([segment.documents for segment in trace.segments()])) == list(range(len(trace)))
