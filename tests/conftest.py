@@ -20,3 +20,11 @@ def planted():
 def lee():
     """The 300 news articles that gensim ships, as (dictionary, corpus, texts)."""
     return lee_articles()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def ctrl_c_interrupts():
+    """A shell's background job starts with Ctrl-C ignored, and several tests press it."""
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, inherited)
