@@ -1,3 +1,5 @@
+import signal
+
 import pytest
 from streams import lee_articles, planted_stream
 
