@@ -11,7 +11,7 @@ from scipy import sparse
 from .. import tuning
 from .keywords import Keywords
 from .labels import without_repeats
-from .periods import Periods, members
+from .periods import Periods, members, span_text
 from .surges import Surge, find_surges
 
 
@@ -38,8 +38,8 @@ class Burst(NamedTuple):
     """The keys that had most of its documents, with how many."""
 
     def __str__(self) -> str:
-        start, stop = (str(end).removesuffix(" 00:00:00") for end in (self.start, self.stop))
-        return f"{start} to {stop}, {self.share:.1%} from {self.usual:.1%}: {' '.join(self.words)} [{self.label}]"
+        span = span_text(self.start, self.stop)
+        return f"{span}, {self.share:.1%} from {self.usual:.1%}: {' '.join(self.words)} [{self.label}]"
 
 
 def find_bursts(

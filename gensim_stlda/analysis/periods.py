@@ -83,3 +83,8 @@ def _choose(times: np.ndarray) -> str:
     sizes = {by: len(np.unique(_numbers(distinct, by))) for by in CALENDAR}
     finest = max((size for size in sizes.values() if size <= most), default=sizes["decade"])
     return next(by for by in reversed(CALENDAR) if sizes[by] >= tuning.LONGER_PERIOD_SHARE * finest)
+
+
+def span_text(start: Any, stop: Any) -> str:
+    """Two times or positions as text. Midnight is shown as its date alone."""
+    return " to ".join(str(end).removesuffix(" 00:00:00") for end in (start, stop))

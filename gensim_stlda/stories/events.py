@@ -7,6 +7,7 @@ import numpy as np
 
 from .. import tuning
 from ..analysis.labels import without_repeats
+from ..analysis.periods import span_text
 from ..extras import require
 from .news import echo, variety
 from .rises import Rise, find_rises
@@ -39,8 +40,8 @@ class Event(NamedTuple):
     """The topics that it falls under and their shares of it, largest first, if `events` was given topics."""
 
     def __str__(self) -> str:
-        start, stop = (str(end).removesuffix(" 00:00:00") for end in (self.start, self.stop))
-        return f"{start} to {stop}, {len(self.documents):,} documents: {', '.join(map(str, self.words))}"
+        span = span_text(self.start, self.stop)
+        return f"{span}, {len(self.documents):,} documents: {', '.join(map(str, self.words))}"
 
 
 def events_frame(events: list[Event]) -> "pd.DataFrame":
